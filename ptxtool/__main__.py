@@ -1,0 +1,5 @@
+import sys
+
+from ptxtool.cli import main
+
+sys.exit(main())

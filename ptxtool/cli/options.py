@@ -1,0 +1,28 @@
+"""What several commands' parsers share."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from ptxtool.errors import UsageError, message
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str | None, usage: str | None = None) -> None:
+        super().__init__(f"ptxtool {command}", usage, description, allow_abbrev=False)
+
+    def error(self, problem: str) -> NoReturn:
+        raise UsageError(message(problem, f"see '{self.prog} --help'"))
+
+    def add_build_options(self) -> None:
+        add = self.add_argument
+        add("--arch", metavar="LIST", default="", help="GPU architectures, such as '80;90'")
+        add("--build-type", metavar="TYPE", help="Debug, Release (default), RelWithDebInfo, ...")
+        add("--policy", metavar="FILE", type=Path, help="a file that changes or adds build types")
+        add("--cuda-path", metavar="DIR", type=Path, help="a CUDA toolkit in place of the wheels")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive whole number")
+    return int(text)

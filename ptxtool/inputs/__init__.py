@@ -1,0 +1,1 @@
+"""Turn files into device code to link: bitcode, archives and offload containers."""

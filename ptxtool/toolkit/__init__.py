@@ -1,0 +1,1 @@
+"""Find and drive the programs underneath: clang, ptxas, nvlink and fatbinary."""

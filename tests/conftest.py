@@ -1,0 +1,13 @@
+import os
+
+import pytest
+from support import ROOT, SCRIPTS, Project
+
+os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
+# Tests stay out of the user's cache, and share one so that the device libraries are built once.
+os.environ["PTXTOOL_CACHE_DIR"] = str(ROOT / "build" / "test-cache")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

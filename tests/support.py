@@ -1,0 +1,92 @@
+"""What tests share: running the real command, and finding the tools that read its results."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from ptxtool.files import package_folders
+
+ROOT = Path(__file__).resolve().parent.parent
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+CUDA = package_folders("nvidia")[0] / "cu13"
+CUDA12 = package_folders("nvidia")[0] / "cuda_nvcc"
+KERNEL = "__attribute__((nvptx_kernel))"
+
+
+def run(*command, cwd=None, env=None, status=0, timeout=300):
+    """Run a program and check its exit status; None accepts any. `env` adds variables."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+    )
+    assert status in (None, done.returncode), (
+        f"{done.args} exited with {done.returncode}\n{done.stdout}{done.stderr}"
+    )
+    return done
+
+
+def ptxtool(*args, **options):
+    return run(SCRIPTS / "ptxtool", *args, **options)
+
+
+def system_tool(name, package):
+    """The path of an optional tool. CI installs them all, so there a missing one fails."""
+    path = shutil.which(name)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}: install {package}")
+    return Path(path)
+
+
+class Project:
+    """A folder in which sources are written, compiled and linked."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def ptxtool(self, *args, **options):
+        return ptxtool(*args, cwd=self.folder, **options)
+
+    def compile(self, name, text, *args, **options):
+        """Write a source and compile it; the result is the object's name."""
+        self.write(name, text)
+        self.ptxtool("compile", name, "-o", f"{name}.o", *args, **options)
+        return f"{name}.o"
+
+    def link(self, output, *args, **options):
+        self.ptxtool("link", "-o", output, *args, **options)
+        return self.folder / output
+
+    def refusal(self, *args, output="refused.cubin", status=1):
+        """The message of a link that has to fail cleanly."""
+        done = self.ptxtool("link", "-o", output, *args, status=status)
+        assert "Traceback" not in done.stderr
+        assert not (self.folder / output).exists()
+        return done.stderr
+
+    def program(self, name, text, *clang_flags, build_type="Release"):
+        """Build one source with a main() into a program for `ptxtool run`."""
+        policy = ("--build-type", build_type)
+        built = self.compile(name, text, *policy, "--", *clang_flags)
+        return self.link(f"{name}.{build_type}.fatbin", built, *policy)
+
+    def host_output(self, name, *flags):
+        """What the host compiler's build of a source prints."""
+        compiler = "cc" if name.endswith(".c") else "c++"
+        run(compiler, "-O1", "-w", name, "-o", f"{name}.host", *flags, "-lm", cwd=self.folder)
+        return run(self.folder / f"{name}.host").stdout
