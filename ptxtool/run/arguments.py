@@ -1,0 +1,104 @@
+"""Python values as a kernel's arguments: scalars are checked, buffers go in and come back."""
+
+import ctypes
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from ptxtool.run.device import Device
+from ptxtool.run.reader.declarations import Declaration
+
+_FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
+
+
+class Arguments:
+    def __init__(self, kernel: str, parameters: Sequence[Declaration], values: Sequence[object]):
+        if len(values) != len(parameters):
+            raise TypeError(f"'{kernel}' takes {len(parameters)} arguments, not {len(values)}")
+        self.packed: list[bytes] = []
+        self._buffers: dict[int, memoryview] = {}
+        self._addresses: dict[int, int] = {}
+        self._allocations: list[int] = []
+        for index, (parameter, value) in enumerate(zip(parameters, values, strict=True)):
+            try:
+                packed = _pack(parameter, value)
+            except (TypeError, OverflowError) as error:
+                raise type(error)(f"argument {index + 1} of '{kernel}': {error}") from None
+            if isinstance(packed, memoryview):
+                self._buffers[index] = packed
+            self.packed.append(b"" if isinstance(packed, memoryview) else packed)
+
+    def copy_in(self, device: Device) -> None:
+        for group in _overlapping(self._buffers):
+            size = max(offset + self._buffers[index].nbytes for index, offset in group.items())
+            label = f"the buffer of argument {min(group) + 1}"
+            start = device.allocate(bytes(size), label)
+            self._allocations.append(start)
+            for index, offset in group.items():
+                device.write(start + offset, self._buffers[index].tobytes())
+                self._addresses[index] = start + offset
+                self.packed[index] = struct.pack("<Q", start + offset)
+
+    def copy_out(self, device: Device) -> None:
+        for index, view in self._buffers.items():
+            if not view.readonly and view.nbytes:
+                ctypes.memmove(
+                    _host_address(view),
+                    device.read(self._addresses[index], view.nbytes),
+                    view.nbytes,
+                )
+        for address in self._allocations:
+            device.free(address)
+
+
+def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
+    """The parameter's bytes, or the buffer that it is to point to."""
+    size = parameter.size
+    kind = "" if parameter.shape else parameter.type[:1]  # a struct, or a cubin's, has no type
+    may_point = size == 8 and kind != "f" and not parameter.shape
+    wanted = "a pointer" if parameter.pointer else f"{size} bytes"
+    if kind and kind != "b" and not parameter.pointer:
+        wanted = f"a {8 * size}-bit {'float' if kind == 'f' else 'integer'}"
+    mismatch = TypeError(f"expected {wanted}, got {type(value).__name__}")
+    if value is None and may_point:
+        return bytes(8)
+    if type(value) in (int, bool) and kind != "f":
+        if not -(1 << 8 * size - 1) <= value < 1 << 8 * size:
+            raise OverflowError(f"{value} does not fit in {8 * size} bits")
+        return int(value % (1 << 8 * size)).to_bytes(size, "little")
+    if isinstance(value, int | float):
+        # Two bytes could be a half or a bfloat16, and a struct could hold anything.
+        if not (kind == "f" or (kind in ("", "b") and not parameter.shape and size in (4, 8))):
+            raise mismatch
+        return struct.pack(_FLOAT_FORMATS[size], value)
+    try:
+        view = memoryview(value)
+    except TypeError:
+        raise mismatch from None
+    if view.ndim and may_point:
+        if not view.c_contiguous:
+            raise TypeError("the buffer is not contiguous in row-major order; pass a copy")
+        return view
+    if view.nbytes != size or (view.ndim and kind):
+        raise mismatch
+    if kind in ("f", "u", "s") and (view.format[-1] in "efd") != (kind == "f"):
+        raise mismatch
+    return view.tobytes()
+
+
+def _host_address(view: memoryview) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(view))
+
+
+def _overlapping(buffers: dict[int, memoryview]) -> list[dict[int, int]]:
+    """Buffers that share memory on the host share it on the device: index to offset, by group."""
+    starts = {i: _host_address(v) for i, v in buffers.items() if v.nbytes and not v.readonly}
+    groups = [{index: 0} for index in buffers if index not in starts]
+    first = end = 0
+    for index in sorted(starts, key=starts.__getitem__):
+        if starts[index] >= end:
+            groups.append({})
+            first = starts[index]
+        groups[-1][index] = starts[index] - first
+        end = max(end, starts[index] + buffers[index].nbytes)
+    return groups

@@ -1,0 +1,105 @@
+"""What a GPU and the emulator have in common, and the choice between them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ptxtool.errors import ToolError, UsageError, message, suggestion
+from ptxtool.run.image import Image
+from ptxtool.run.reader.declarations import Declaration
+
+DEVICES = ("auto", "gpu", "cpu")
+EXIT_VARIABLE = "__ptxtool_exit"  # {state, status}: our runtime's exit() and abort() set both
+MAX_STACK_SIZE = 512 << 10
+MAX_BLOCK_THREADS = 1024
+_MAX_GRID = (2**31 - 1, 65535, 65535)
+_MAX_BLOCK = (1024, 1024, 64)
+
+Extent = tuple[int, int, int]
+
+
+class KernelError(ToolError):
+    """Device code failed as it ran."""
+
+
+class Aborted(KernelError):
+    status = 134  # what a shell reports for abort()
+
+
+class NoGpu(ToolError):
+    status = 77  # "skipped", to CTest and Automake
+
+
+class Limits(NamedTuple):
+    stack_size: int | None = None  # of each thread; None lets the device choose
+    heap_size: int = 256 << 20
+
+
+class Geometry(NamedTuple):
+    grid: Extent = (1, 1, 1)
+    block: Extent = (1, 1, 1)
+    shared: int = 0  # bytes of dynamic shared memory
+
+    @property
+    def threads(self) -> int:
+        return self.block[0] * self.block[1] * self.block[2]
+
+    def checked(self) -> "Geometry":
+        for name, extent, most in ("grid", self.grid, _MAX_GRID), ("block", self.block, _MAX_BLOCK):
+            if not all(1 <= size <= limit for size, limit in zip(extent, most, strict=True)):
+                raise UsageError(f"a {name} is from (1, 1, 1) to {most} in size, not {extent}")
+        if self.threads > MAX_BLOCK_THREADS:
+            raise UsageError(f"a block has at most {MAX_BLOCK_THREADS} threads, not {self.threads}")
+        if self.shared < 0:
+            raise UsageError(f"the size of shared memory cannot be {self.shared}")
+        return self
+
+
+class Device(Protocol):
+    """One image, loaded."""
+
+    description: str
+
+    def allocate(self, data: bytes, label: str) -> int:
+        """Copy data to new global memory. The label names it in a report of a wild access."""
+
+    def free(self, address: int) -> None: ...
+
+    def read(self, address: int, size: int) -> bytes: ...
+
+    def write(self, address: int, data: bytes) -> None: ...
+
+    def variable(self, name: str) -> tuple[int, int] | None:
+        """Its address and size, if the image has it."""
+
+    def parameters(self, kernel: str) -> Sequence[Declaration] | None:
+        """None if the image has no such kernel."""
+
+    def launch(self, kernel: str, geometry: Geometry, arguments: Sequence[bytes]) -> None:
+        """Run a kernel to its end, or raise KernelError."""
+
+    def close(self) -> None: ...
+
+
+def open_device(choice: str, image: Image, limits: Limits) -> Device:
+    if choice not in DEVICES:
+        raise UsageError(message(f"unknown device '{choice}'", suggestion(choice, DEVICES)))
+    if not 0 < (limits.stack_size or 1) <= MAX_STACK_SIZE:
+        raise UsageError(f"a thread's stack is at most {MAX_STACK_SIZE >> 10} KiB")
+    if choice != "cpu":
+        from ptxtool.run.gpu import Gpu
+
+        try:
+            return Gpu(image, limits)
+        except NoGpu:
+            if choice == "gpu":
+                raise
+    from ptxtool.run.emulator import Emulator
+
+    return Emulator(image, limits)
+
+
+def exit_status(device: Device) -> int | None:
+    """The status that device code gave to exit() or abort(), if it has called one."""
+    variable = device.variable(EXIT_VARIABLE)
+    record = device.read(variable[0], 8) if variable else bytes(8)
+    return int.from_bytes(record[4:], "little", signed=True) if any(record[:4]) else None

@@ -1,0 +1,180 @@
+"""Runs an image on a GPU, through the CUDA driver. It needs neither LLVM nor a toolkit."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ptxtool.errors import InputError, ToolError, message
+from ptxtool.run.device import Aborted, Geometry, KernelError, Limits, NoGpu
+from ptxtool.run.image import Image
+from ptxtool.run.reader.declarations import Declaration
+
+_LIBRARY = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
+_STACK_SIZE = 64 << 10
+_PRINTF_BUFFER_SIZE = 64 << 20  # it is a ring: the driver drops what does not fit
+_ADVICE = {
+    "CUDA_ERROR_NO_BINARY_FOR_GPU": "link it with this GPU among the architectures (--arch native)",
+    "CUDA_ERROR_UNSUPPORTED_PTX_VERSION": "update the driver, or link for this GPU (--arch native)",
+    "CUDA_ERROR_OUT_OF_MEMORY": "try a smaller --stack-size or --heap-size",
+    "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES": "launch fewer threads in each block",
+}
+
+
+class _Driver:
+    """Calls into cuda-bindings that return the result alone, and name a failure."""
+
+    def __init__(self) -> None:
+        try:
+            ctypes.CDLL(_LIBRARY)  # much quicker than finding out from the bindings
+        except OSError:
+            raise _no_gpu(f"NVIDIA's driver ({_LIBRARY}) is not installed") from None
+        from cuda.bindings import driver
+
+        self.api: Any = driver
+        status = driver.cuInit(0)[0]
+        if status:
+            raise _no_gpu(f"cuInit gave {status.name}")
+        self.devices = [self("cuDeviceGet", i) for i in range(self("cuDeviceGetCount"))]
+        if not self.devices:
+            raise _no_gpu("the driver lists no device")
+
+    def __call__(
+        self, name: str, *args: object, absent: str = "", error: type[ToolError] = InputError
+    ) -> Any:
+        """`absent` is the status that means "there is none", and gives None."""
+        status, *results = getattr(self.api, name)(*args)
+        if status.name == absent:
+            return None
+        if status:
+            cause = (self.api.cuGetErrorString(status)[1] or b"").decode()
+            kind = Aborted if status.name == "CUDA_ERROR_ASSERT" else error
+            raise kind(
+                message(f"{name} failed: {status.name}", cause, _ADVICE.get(status.name, ""))
+            )
+        return results[0] if len(results) == 1 else results
+
+    def attribute(self, device: object, name: str) -> int:
+        attribute = self.api.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"]
+        return int(self("cuDeviceGetAttribute", attribute, device))
+
+    def architecture(self, device: object) -> int:
+        major, minor = (self.attribute(device, f"COMPUTE_CAPABILITY_M{x}OR") for x in ("AJ", "IN"))
+        return 10 * major + minor
+
+
+def _no_gpu(reason: str) -> NoGpu:
+    return NoGpu(message(f"no GPU: {reason}", "'--device cpu' runs on the emulator"))
+
+
+def installed_architectures() -> list[int]:
+    """Such as [90]; empty where there is no driver or no GPU."""
+    try:
+        cuda = _Driver()
+    except NoGpu:
+        return []
+    return sorted({cuda.architecture(device) for device in cuda.devices})
+
+
+class Gpu:
+    """The first visible GPU, in a context of its own, so that a fault spoils nobody else's."""
+
+    def __init__(self, image: Image, limits: Limits) -> None:
+        self._cuda = cuda = _Driver()
+        self._image = image
+        self._device = cuda.devices[0]
+        name = cuda("cuDeviceGetName", 256, self._device).partition(b"\0")[0].decode()
+        self.description = f"GPU ({name}, sm_{cuda.architecture(self._device)})"
+        self._context = cuda("cuCtxCreate", None, 0, self._device)
+        cuda("cuCtxPopCurrent")
+        try:
+            self._set_limits(limits)
+            self._module = self._call("cuModuleLoadData", image.data + b"\0")
+        except BaseException:
+            self.close()
+            raise
+
+    def _call(self, name: str, *args: object, **options: Any) -> Any:
+        """Other images, and other libraries, have contexts on this thread too."""
+        self._cuda("cuCtxPushCurrent", self._context)
+        try:
+            return self._cuda(name, *args, **options)
+        finally:
+            self._cuda.api.cuCtxPopCurrent()
+
+    def _set_limits(self, limits: Limits) -> None:
+        # The driver reserves a stack for every thread that the GPU can hold at once.
+        processors = self._cuda.attribute(self._device, "MULTIPROCESSOR_COUNT")
+        threads = processors * self._cuda.attribute(self._device, "MAX_THREADS_PER_MULTIPROCESSOR")
+        free, _ = self._call("cuMemGetInfo")
+        affordable = max(1024, (free // 4 // threads) & -1024)
+        for name, size in (
+            ("STACK_SIZE", limits.stack_size or min(_STACK_SIZE, affordable)),
+            ("MALLOC_HEAP_SIZE", limits.heap_size),
+            ("PRINTF_FIFO_SIZE", _PRINTF_BUFFER_SIZE),
+        ):
+            self._call("cuCtxSetLimit", self._cuda.api.CUlimit[f"CU_LIMIT_{name}"], size)
+
+    def allocate(self, data: bytes, label: str) -> int:
+        address = int(self._call("cuMemAlloc", len(data) or 1))
+        self.write(address, data)
+        return address
+
+    def free(self, address: int) -> None:
+        self._call("cuMemFree", address)
+
+    def read(self, address: int, size: int) -> bytes:
+        data = bytearray(size)
+        if size:
+            self._call("cuMemcpyDtoH", data, address, size)
+        return bytes(data)
+
+    def write(self, address: int, data: bytes) -> None:
+        if data:
+            self._call("cuMemcpyHtoD", address, data, len(data))
+
+    def variable(self, name: str) -> tuple[int, int] | None:
+        found = self._find("cuModuleGetGlobal", name)
+        return (int(found[0]), int(found[1])) if found else None
+
+    def _find(self, query: str, name: str) -> Any:
+        return self._call(query, self._module, name.encode(), absent="CUDA_ERROR_NOT_FOUND")
+
+    def parameters(self, kernel: str) -> Sequence[Declaration] | None:
+        function = self._find("cuModuleGetFunction", kernel)
+        if function is None:
+            return None
+        if self._image.ptx and kernel in self._image.ptx.functions:
+            return self._image.ptx.functions[kernel].parameters
+        # A cubin keeps the sizes of the parameters, but not their types.
+        found: list[Declaration] = []
+        past_the_last = "CUDA_ERROR_INVALID_VALUE"
+        while info := self._call("cuFuncGetParamInfo", function, len(found), absent=past_the_last):
+            found.append(Declaration("", "param", "", 8 * info[1], (), 1))
+        return found
+
+    def launch(self, kernel: str, geometry: Geometry, arguments: Sequence[bytes]) -> None:
+        function = self._find("cuModuleGetFunction", kernel)
+        if geometry.shared:  # more than 48 KiB has to be asked for
+            attributes = self._cuda.api.CUfunction_attribute
+            wanted = attributes.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            self._call("cuFuncSetAttribute", function, wanted, geometry.shared)
+        values = [ctypes.create_string_buffer(argument) for argument in arguments]
+        pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
+        table = ctypes.addressof(pointers) if values else 0
+        shape = (*geometry.grid, *geometry.block, geometry.shared)
+        sys.stdout.flush()
+        try:
+            self._call("cuLaunchKernel", function, *shape, self._cuda.api.CUstream(0), table, 0)
+            self._call("cuCtxSynchronize", error=KernelError)
+        except KernelError as error:
+            advice = f"in kernel '{kernel}'; '--device cpu' can show the source line"
+            raise type(error)(message(str(error), advice)) from None
+        finally:
+            ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # the driver's printf
+
+    def close(self) -> None:
+        if self._context is not None:
+            self._cuda.api.cuCtxDestroy(self._context)
+            self._context = None

@@ -1,0 +1,59 @@
+"""A file to run, told by its content: a fatbin, a cubin or PTX."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from ptxtool.errors import InputError, message
+from ptxtool.fatbin import MAX_PAYLOAD, is_fatbin, read_fatbin
+from ptxtool.files import read_input
+from ptxtool.run.reader.module import Module
+
+Source = str | os.PathLike[str] | bytes
+
+_ELF, _ELF_MACHINE, _CUDA_MACHINE = b"\x7fELF", slice(18, 20), b"\xbe\0"
+_PTX_START = re.compile(rb"(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\b", re.DOTALL)
+
+
+class Image:
+    def __init__(self, source: Source) -> None:
+        if isinstance(source, bytes):
+            self.name, data = "<image>", source
+        else:
+            self.name, data = os.fspath(source), read_input(Path(source), MAX_PAYLOAD)
+        self.data = data = data.removeprefix(b"\xef\xbb\xbf")
+        self._ptx = self._cubin = b""
+        if is_fatbin(data):
+            # The oldest architecture's code has the fewest instructions that need the hardware.
+            entries = sorted(read_fatbin(data, self.name), key=lambda entry: entry.arch)
+            self._ptx = next((each.payload for each in entries if each.kind == "ptx"), b"")
+            self._cubin = next((each.payload for each in entries if each.kind == "cubin"), b"")
+        elif data.startswith(_ELF) and data[_ELF_MACHINE] == _CUDA_MACHINE:
+            self._cubin = data
+        elif _PTX_START.match(data):
+            self._ptx = data.rstrip(b"\0")
+        if not self._ptx and not self._cubin:
+            raise InputError(
+                message(
+                    f"{self.name} is not PTX or a cubin, nor a fatbin that holds one",
+                    "'ptxtool link' makes these from compiled objects",
+                )
+            )
+
+    @cached_property
+    def ptx(self) -> Module | None:
+        return Module(self._ptx.decode(errors="replace"), self.name) if self._ptx else None
+
+    def names(self) -> list[str]:
+        """Its functions and variables."""
+        if self.ptx:
+            return [*self.ptx.functions, *self.ptx.variables]
+        from io import BytesIO
+
+        from elftools.elf.elffile import ELFFile
+        from elftools.elf.sections import SymbolTableSection
+
+        sections = ELFFile(BytesIO(self._cubin)).iter_sections()
+        tables = [each for each in sections if isinstance(each, SymbolTableSection)]
+        return [symbol.name for table in tables for symbol in table.iter_symbols()]

@@ -1,0 +1,126 @@
+"""Launches kernels from Python, on either device."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, Self
+
+from ptxtool.errors import InputError, UsageError, message, suggestion
+from ptxtool.run.arguments import Arguments
+from ptxtool.run.device import (
+    Aborted,
+    Device,
+    Extent,
+    Geometry,
+    KernelError,
+    Limits,
+    exit_status,
+    open_device,
+)
+from ptxtool.run.image import Image, Source
+
+Size = int | Sequence[int]
+
+
+class Module:
+    """A loaded image, whose variables keep their values from one launch to the next."""
+
+    def __init__(
+        self,
+        image: Source,
+        *,
+        device: str = "auto",
+        stack_size: int | None = None,
+        heap_size: int = Limits().heap_size,
+    ) -> None:
+        self._image = Image(image)
+        self._opened: Device | None = open_device(
+            device, self._image, Limits(stack_size, heap_size)
+        )
+        self.device = self._opened.description
+
+    def launch(
+        self, kernel: str, *args: object, grid: Size = 1, block: Size = 1, shared: int = 0
+    ) -> None:
+        """Run a kernel to its end. A failure raises KernelError and closes the module."""
+        device = self._device
+        geometry = Geometry(_extent(grid), _extent(block), shared).checked()
+        parameters = device.parameters(kernel)
+        if parameters is None:
+            raise self._missing("kernel", kernel)
+        arguments = Arguments(kernel, parameters, args)
+        arguments.copy_in(device)
+        try:
+            device.launch(kernel, geometry, arguments.packed)
+            if (status := exit_status(device)) is not None:
+                error = Aborted if status == Aborted.status else KernelError
+                raise error(f"kernel '{kernel}' called exit() or abort(), with status {status}")
+        except KernelError:
+            self.close()  # a GPU's context does not survive a fault, so neither device's does
+            raise
+        arguments.copy_out(device)
+
+    def read(self, variable: str) -> bytes:
+        return self._device.read(*self._variable(variable))
+
+    def write(self, variable: str, value: Any) -> None:
+        """Set a global or constant variable from a buffer of the same size."""
+        address, size = self._variable(variable)
+        data = memoryview(value).tobytes()
+        if len(data) != size:
+            raise ValueError(f"'{variable}' has {size} bytes, not {len(data)}")
+        self._device.write(address, data)
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.close()
+            self._opened = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _device(self) -> Device:
+        if not self._opened:
+            raise UsageError("the module is closed, or one of its kernels failed; load it again")
+        return self._opened
+
+    def _variable(self, name: str) -> tuple[int, int]:
+        found = self._device.variable(name)
+        if not found:
+            raise self._missing("variable", name)
+        return found
+
+    def _missing(self, kind: str, name: str) -> InputError:
+        find = self._device.parameters if kind == "kernel" else self._device.variable
+        names = [each for each in self._image.names() if find(each) is not None]
+        mangled = [each for each in names if each.startswith(f"_Z{len(name)}{name}")]
+        if mangled:
+            advice = f"its C++ name is '{mangled[0]}'; use that, or declare it extern \"C\""
+        else:
+            advice = suggestion(name, names) if names else ""
+        return InputError(message(f"{self._image.name} has no {kind} '{name}'", advice))
+
+
+def launch(
+    image: Source,
+    kernel: str,
+    *args: object,
+    grid: Size = 1,
+    block: Size = 1,
+    shared: int = 0,
+    device: str = "auto",
+) -> None:
+    """Load an image (a path, or its bytes) and run one kernel. Buffers are updated in place."""
+    with Module(image, device=device) as module:
+        module.launch(kernel, *args, grid=grid, block=block, shared=shared)
+
+
+def _extent(size: Size) -> Extent:
+    sizes = list(size) if isinstance(size, Sequence) else [size]
+    if not 1 <= len(sizes) <= 3:
+        raise UsageError(f"a grid or block has one to three dimensions, not {len(sizes)}")
+    x, y, z = map(operator.index, [*sizes, 1, 1][:3])
+    return x, y, z

@@ -1,0 +1,71 @@
+"""Runs a program by the protocol of LLVM's GPU libc: _begin, _start, _end."""
+
+import struct
+from collections.abc import Sequence
+
+from ptxtool.errors import InputError, message
+from ptxtool.run.device import Device, Geometry, exit_status
+from ptxtool.run.image import Image
+
+_ONE_THREAD = Geometry()
+_INT, _POINTER = struct.Struct("<i").pack, struct.Struct("<Q").pack
+
+
+def run_program(
+    device: Device, image: Image, geometry: Geometry, argv: Sequence[bytes], envp: Sequence[bytes]
+) -> int:
+    """The program's exit status."""
+    status = device.allocate(_INT(0), "the exit status")
+    main = [_INT(len(argv)), _strings(device, argv, "argv"), _strings(device, envp, "envp")]
+    steps = [("_begin", _ONE_THREAD, main), ("_start", geometry, [*main, _POINTER(status)])]
+    steps.append(("_end", _ONE_THREAD, []))
+    for kernel, _, arguments in reversed(steps):
+        _require(device, image, kernel, arguments)
+    if _fill_table(device, image, "init"):
+        steps.insert(0, ("nvptx$device$init", _ONE_THREAD, []))
+    if _fill_table(device, image, "fini"):
+        steps.append(("nvptx$device$fini", _ONE_THREAD, []))
+    for step in steps:
+        device.launch(*step)
+        if (early := exit_status(device)) is not None:
+            return early & 0xFF
+    return device.read(status, 1)[0]
+
+
+def _require(device: Device, image: Image, kernel: str, arguments: list[bytes]) -> None:
+    parameters = device.parameters(kernel)
+    if parameters is None:
+        raise InputError(
+            message(
+                f"{image.name} is not a program: it has no start-up kernel '{kernel}'",
+                "link it with a main(), or launch its kernels with ptxtool.run.launch()",
+            )
+        )
+    if [each.size for each in parameters] != [len(each) for each in arguments]:
+        raise InputError(
+            message(
+                f"{image.name}: the start-up kernel '{kernel}' has the wrong parameters",
+                "expected _begin(argc, argv, envp), _start(argc, argv, envp, status) and _end()",
+            )
+        )
+
+
+def _strings(device: Device, strings: Sequence[bytes], label: str) -> bytes:
+    """A pointer to a null-terminated array of C strings."""
+    addresses = [device.allocate(text + b"\0", f"{label}[{i}]") for i, text in enumerate(strings)]
+    return _POINTER(device.allocate(b"".join(map(_POINTER, [*addresses, 0])), label))
+
+
+def _fill_table(device: Device, image: Image, kind: str) -> bool:
+    """Stock LLVM leaves it to the loader to gather and sort constructors and destructors."""
+    if device.parameters(f"nvptx$device${kind}") is None:
+        return False
+    names = [name for name in image.names() if name.startswith(f"__{kind}_array_object_")]
+    names.sort(key=lambda name: int(name.rpartition("_")[2]))
+    table = b"".join(device.read(*each) for each in map(device.variable, names) if each)
+    if table:
+        start = device.allocate(table, f"the {kind} array")
+        for bound, address in ("start", start), ("end", start + len(table)):
+            if variable := device.variable(f"__{kind}_array_{bound}"):
+                device.write(variable[0], _POINTER(address))
+    return True
