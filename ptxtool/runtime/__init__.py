@@ -1,0 +1,1 @@
+"""The device headers and libraries: what a program may assume is there."""

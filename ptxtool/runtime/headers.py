@@ -1,0 +1,39 @@
+"""The clang flags that put the device headers in view. They are the same for every compiler."""
+
+from pathlib import Path
+from typing import Literal
+
+from ptxtool.runtime.zig import zig_lib
+
+INCLUDE_DIR = Path(__file__).parent / "include"
+
+
+def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) -> list[str]:
+    """Include paths, macros and the CUDA prelude. A user's -I and -isystem are searched first."""
+    flags = [f"-idirafter{INCLUDE_DIR / 'gpu'}"]
+    if language == "cuda":
+        prelude = "prelude.h" if libc else "device.h"
+        flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]
+        flags += [f"--include={INCLUDE_DIR / 'cuda' / '__ptxtool' / prelude}"]
+    elif libc:
+        # Or clang calls the driver's printf, whose formats and result are not those of C.
+        flags += ["-fno-builtin-printf"]
+    if libc:
+        flags += _c_library_flags()
+    if libc and language != "c":
+        flags += _cxx_library_flags()
+    return flags
+
+
+def _c_library_flags() -> list[str]:
+    # riscv64 has the integer types of nvptx64. Our own directory overrides what differs.
+    musl = zig_lib() / "libc" / "include"
+    directories = [INCLUDE_DIR / "libc", musl / "riscv64-linux-musl", musl / "generic-musl"]
+    return [f"-idirafter{directory}" for directory in directories]
+
+
+def _cxx_library_flags() -> list[str]:
+    # -cxx-isystem comes after the user's -isystem and, as libc++ needs, before clang's headers.
+    lib = zig_lib()
+    directories = [INCLUDE_DIR / "libcxx", lib / "libcxx/include", lib / "libcxxabi/include"]
+    return ["-D_GNU_SOURCE", *(f"-cxx-isystem{directory}" for directory in directories)]

@@ -1,0 +1,12 @@
+// CUDA C++ for device code, as far as it needs no C library.
+#pragma once
+#pragma clang system_header
+
+#include "qualifiers.h"
+#include "vectors.h"
+#include "threads.h"
+#include "warp.h"
+#include "atomics.h"
+#include "intrinsics.h"
+#include "math.h"
+#include "launch.h"

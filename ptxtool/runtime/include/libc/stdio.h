@@ -1,0 +1,8 @@
+#pragma once
+
+/* The driver owns the symbol vprintf, for a function whose formats and result are not C's. */
+#ifndef __CUDA__
+#pragma redefine_extname vprintf __ptxtool_vprintf
+#endif
+
+#include_next <stdio.h>
