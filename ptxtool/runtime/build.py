@@ -1,0 +1,116 @@
+"""Build one device library into the cache: once, under a lock, and the same bytes everywhere.
+
+The compiler is always Zig's clang, which is the one that its musl and libc++ were released with.
+"""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+from ptxtool.cache import cache_dir, digest, key_of, remembered
+from ptxtool.errors import InputError, InternalError, message
+from ptxtool.files import write_atomically
+from ptxtool.runtime.zig import zig_lib
+from ptxtool.toolkit.clang import builtin_clang, language_flags
+from ptxtool.toolkit.process import run
+
+_PACKAGE = Path(__file__).parent
+_OLDEST_PTX = 63
+# The linker merges a whole member to use any of it. Only what kernels call in loops is built for speed.
+_BUILT_FOR_SPEED = {"core", "math", "sort"}
+
+
+def built(folder: Path, file_name: str) -> Path:
+    """The archive of a folder's sources, or with a name that ends in .o, its one object."""
+    path = cache_dir() / "runtime" / _key(folder) / file_name
+    if path.exists():
+        return path
+    import fcntl
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path.with_name("lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                print(f"ptxtool: building the device library's {file_name}, once", file=sys.stderr)
+                write_atomically(path, _build(folder, file_name))
+    except OSError as error:
+        headline = f"cannot build the device library in {path.parent}: {error.strerror}"
+        raise InputError(message(headline, "set PTXTOOL_CACHE_DIR to a writable folder")) from None
+    return path
+
+
+@cache
+def _key(folder: Path) -> str:
+    zig = builtin_clang().command[0]
+    version = remembered("zig", Path(zig), lambda: run([zig, "version"]).stdout)
+    headers = [_PACKAGE / "include" / "libc", _PACKAGE / "include" / "libcxx"]
+    files = [
+        *_sources(folder),
+        *folder.parent.glob("*.h"),
+        *(path for root in headers for path in root.rglob("*") if path.is_file()),
+    ]
+    contents = sorted((path.name, digest(path.read_bytes())) for path in files)
+    flags = " ".join(_flags(folder, ".c") + _flags(folder, ".cpp"))
+    for root in sorted(map(str, (_PACKAGE, zig_lib())), key=len, reverse=True):
+        flags = flags.replace(root, "")
+    return key_of(version, contents, flags)
+
+
+def _sources(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix in (".c", ".cpp"))
+
+
+def _flags(folder: Path, suffix: str) -> list[str]:
+    lib = zig_lib()
+    if suffix == ".c":
+        musl = lib / "libc" / "musl"
+        flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), "-std=gnu17", "-D_GNU_SOURCE="]
+        flags += [f"-idirafter{musl / 'arch/generic'}"]
+        # musl is written for these two.
+        flags += ["-fno-strict-aliasing", "-fwrapv-pointer"]
+        includes = [musl / "src/include", musl / "src/internal", musl / "src"]
+    else:
+        flags = [*language_flags(builtin_clang(), "c++", _OLDEST_PTX), "-std=gnu++23"]
+        flags += ["-fno-exceptions", "-D_LIBCPP_BUILDING_LIBRARY", "-DLIBCXX_BUILDING_LIBCXXABI"]
+        flags += ["-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"]
+        includes = [lib, lib / "libcxx/src", lib / "libcxx/libc"]
+    return [
+        *flags,
+        *(f"-isystem{path}" for path in includes),
+        f"-I{folder.parent}",
+        f"-ffile-prefix-map={lib}=zig",
+        f"-ffile-prefix-map={_PACKAGE}=ptxtool",
+        "-O2" if folder.name in _BUILT_FOR_SPEED else "-Os",
+        "-DNDEBUG",
+        "-ffp-contract=off",
+        "-fno-convergent-functions",
+    ]
+
+
+def _build(folder: Path, file_name: str) -> bytes:
+    from concurrent.futures import ThreadPoolExecutor
+    from tempfile import TemporaryDirectory
+
+    clang = builtin_clang().command
+    with TemporaryDirectory(prefix="ptxtool-") as scratch:
+
+        def compile_source(source: Path) -> Path:
+            member = Path(scratch, f"{source.stem}.o")
+            flags = _flags(folder, source.suffix)
+            _check([*clang, *flags, "-c", source.name, "-o", str(member)], folder)
+            return member
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            members = list(pool.map(compile_source, _sources(folder)))
+        if file_name.endswith(".o"):
+            return members[0].read_bytes()
+        _check([clang[0], "ar", "rcsD", file_name, *(path.name for path in members)], Path(scratch))
+        return Path(scratch, file_name).read_bytes()
+
+
+def _check(command: list[str], folder: Path) -> None:
+    done = run(command, cwd=folder)
+    if done.returncode:
+        raise InternalError(message("the device library does not build", *done.stdout.splitlines()))

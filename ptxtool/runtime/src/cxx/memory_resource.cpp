@@ -1,0 +1,2 @@
+// std::pmr.
+#include "libcxx/src/memory_resource.cpp"

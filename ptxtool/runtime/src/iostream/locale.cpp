@@ -1,0 +1,2 @@
+// Locales and their facets.
+#include "libcxx/src/locale.cpp"

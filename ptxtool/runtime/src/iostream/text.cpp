@@ -1,0 +1,3 @@
+// <print> and <regex>.
+#include "libcxx/src/print.cpp"
+#include "libcxx/src/regex.cpp"

@@ -1,0 +1,3 @@
+#include "musl.h"
+
+#include "stdio/open_memstream.c"

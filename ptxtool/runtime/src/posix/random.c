@@ -1,0 +1,4 @@
+/* random() and its kin. */
+#include "musl.h"
+
+#include "prng/random.c"

@@ -1,0 +1,4 @@
+#include "musl.h"
+
+#include "regex/regcomp.c"
+#include "regex/regerror.c"

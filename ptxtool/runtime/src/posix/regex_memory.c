@@ -1,0 +1,3 @@
+#include "musl.h"
+
+#include "regex/tre-mem.c"

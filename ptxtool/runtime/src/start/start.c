@@ -1,0 +1,60 @@
+/* A program's three kernels, in the protocol of LLVM's GPU libc: the loader runs _begin on one
+ * thread, _start on the grid, and _end on one thread. */
+#include "runtime.h"
+
+#define KERNEL __attribute__((nvptx_kernel, visibility("protected")))
+
+int main(int argc, char **argv, char **envp);
+
+/* The linker sorts both tables by priority. */
+typedef void Function(void);
+extern Function **__init_array_start, **__init_array_end, **__fini_array_start, **__fini_array_end;
+
+OPTIONAL extern char **environ;
+OPTIONAL void __ptxtool_run_atexit(void);
+
+/* The loader reads this after each launch, and stops once STATE is 1. */
+enum { STATE, STATUS };
+__attribute__((used)) int __ptxtool_exit[2];
+
+/* Shared memory, where errno lives, starts out with anything in it. */
+static void clear_errno(void) {
+  if (__errno_location) *__errno_location() = 0;
+}
+
+/* Runs the atexit handlers and the destructors, on the first thread to ask. */
+void __ptxtool_clean_up(void) {
+  static int claimed;
+  if (__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) return;
+  if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+  for (Function **entry = __fini_array_end; entry != __fini_array_start;) (*--entry)();
+  if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+}
+
+/* Statuses are OR-ed, so that one thread's success cannot hide another's failure. */
+NORETURN void __ptxtool_stop(int status) {
+  __atomic_fetch_or(&__ptxtool_exit[STATUS], status, __ATOMIC_RELAXED);
+  __atomic_store_n(&__ptxtool_exit[STATE], 1, __ATOMIC_RELAXED);
+  __nvvm_exit();
+}
+
+KERNEL void _begin(int argc, char **argv, char **envp) {
+  if (&environ) environ = envp;
+  clear_errno();
+  for (Function **entry = __init_array_start; entry != __init_array_end; entry++) (*entry)();
+}
+
+KERNEL void _start(int argc, char **argv, char **envp, int *status) {
+  clear_errno();
+  int result = main(argc, argv, envp);
+  if (!result) return;
+  __atomic_fetch_or(status, result, __ATOMIC_RELAXED);
+  __atomic_fetch_or(&__ptxtool_exit[STATUS], result, __ATOMIC_RELAXED);
+}
+
+KERNEL void _end(void) {
+  if (__ptxtool_exit[STATE]) return;
+  __ptxtool_exit[STATUS] = 0; /* a handler that calls _Exit replaces main's result */
+  clear_errno();
+  __ptxtool_clean_up();
+}

@@ -1,0 +1,47 @@
+"""What the headers declare but a GPU cannot do, and why."""
+
+from fnmatch import fnmatchcase
+
+_REASONS = {
+    "a GPU has no files; have the host read the data, or use fmemopen": """
+        fopen freopen fdopen tmpfile tmpnam tempnam remove rename renameat open openat creat close
+        read pread pwrite readv writev lseek dup dup2 dup3 pipe pipe2 fcntl ioctl flock lockf fsync
+        fdatasync sync truncate ftruncate stat lstat fstat fstatat statfs statvfs fstatvfs access
+        faccessat unlink unlinkat link symlink readlink realpath chmod fchmod chown fchown umask
+        utime utimes utimensat futimens mkdir mkdirat rmdir chdir fchdir getcwd opendir fdopendir
+        readdir readdir_r closedir rewinddir scandir glob globfree ftw nftw mkstemp mkstemps mkostemp
+        mkdtemp mktemp mkfifo poll ppoll select pselect epoll_* inotify_* aio_* tc[gs]etattr ttyname
+        std::__fs""",
+    "a GPU has no processes or operating system": """
+        system popen pclose fork vfork clone exec[lv] exec[lv][ep] execvpe posix_spawn* wait waitpid
+        waitid wait4 getpid getppid get[ug]id gete[ug]id set[ug]id setsid getpw* getgr* getlogin
+        getrusage [gs]etrlimit times uname gethostname sysconf sysinfo syscall prctl daemon syslog
+        openlog closelog getauxval""",
+    "a GPU has no signals": """
+        signal raise kill sigaction sigprocmask sigemptyset sigfillset sigaddset sigaltstack sigwait
+        alarm pause setitimer timer_create pthread_sigmask""",
+    "a GPU has no network": """
+        socket socketpair connect bind listen accept accept4 shutdown send sendto sendmsg recv
+        recvfrom recvmsg [gs]etsockopt getsockname getpeername getaddrinfo freeaddrinfo getnameinfo
+        gethostby*""",
+    "device code cannot start threads; launch more of them instead": """
+        pthread_create pthread_join pthread_detach pthread_exit pthread_cancel pthread_attr_*
+        thrd_* std::thread std::__thread_struct std::__assoc_sub_state std::promise std::future""",
+    "a GPU has no thread-local storage; index an array by the thread instead": """
+        pthread_key_* pthread_[gs]etspecific tss_* __cxa_thread_atexit __tls_get_addr
+        __emutls_get_address std::__thread_local_data""",
+    "device code cannot map memory; use malloc": """
+        mmap munmap mremap mprotect madvise msync mlock munlock brk sbrk shm_* shmget shmat""",
+    "device code cannot load libraries; link them": "dlopen dlsym dlclose dlerror dladdr",
+    "PTX cannot jump out of a function; return an error instead": """
+        setjmp _setjmp sigsetjmp longjmp _longjmp siglongjmp [gs]etcontext makecontext swapcontext""",
+    "a GPU has no source of entropy; pass a seed from the host": """
+        getrandom getentropy std::random_device""",
+}
+
+
+def reason_for(name: str) -> str | None:
+    for reason, patterns in _REASONS.items():
+        if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
+            return reason
+    return None
