@@ -17,7 +17,7 @@ from ptxtool.toolkit.process import run
 
 _PACKAGE = Path(__file__).parent
 _OLDEST_PTX = 63
-# The linker merges a whole member to use any of it. Only what kernels call in loops is built for speed.
+# What kernels call in loops. The rest is built for size, which makes links quicker.
 _BUILT_FOR_SPEED = {"core", "math", "sort"}
 
 

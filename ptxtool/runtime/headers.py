@@ -16,8 +16,7 @@ def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) ->
         flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]
         flags += [f"--include={INCLUDE_DIR / 'cuda' / '__ptxtool' / prelude}"]
     elif libc:
-        # Or clang calls the driver's printf, whose formats and result are not those of C.
-        flags += ["-fno-builtin-printf"]
+        flags += [f"--include={INCLUDE_DIR / 'libc' / '__ptxtool' / 'printf.h'}"]
     if libc:
         flags += _c_library_flags()
     if libc and language != "c":

@@ -9,7 +9,7 @@ _REASONS = {
         fdatasync sync truncate ftruncate stat lstat fstat fstatat statfs statvfs fstatvfs access
         faccessat unlink unlinkat link symlink readlink realpath chmod fchmod chown fchown umask
         utime utimes utimensat futimens mkdir mkdirat rmdir chdir fchdir getcwd opendir fdopendir
-        readdir readdir_r closedir rewinddir scandir glob globfree ftw nftw mkstemp mkstemps mkostemp
+        readdir readdir_r closedir rewinddir scandir glob globfree ftw nftw mkstemp* mkostemp*
         mkdtemp mktemp mkfifo poll ppoll select pselect epoll_* inotify_* aio_* tc[gs]etattr ttyname
         std::__fs""",
     "a GPU has no processes or operating system": """
@@ -34,7 +34,8 @@ _REASONS = {
         mmap munmap mremap mprotect madvise msync mlock munlock brk sbrk shm_* shmget shmat""",
     "device code cannot load libraries; link them": "dlopen dlsym dlclose dlerror dladdr",
     "PTX cannot jump out of a function; return an error instead": """
-        setjmp _setjmp sigsetjmp longjmp _longjmp siglongjmp [gs]etcontext makecontext swapcontext""",
+        setjmp _setjmp sigsetjmp longjmp _longjmp siglongjmp [gs]etcontext makecontext
+        swapcontext""",
     "a GPU has no source of entropy; pass a seed from the host": """
         getrandom getentropy std::random_device""",
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-/* The driver owns the symbol vprintf, for a function whose formats and result are not C's. */
+/* The symbol vprintf is the driver's, whose formats and result are not C's. */
 #ifndef __CUDA__
 #pragma redefine_extname vprintf __ptxtool_vprintf
 #endif

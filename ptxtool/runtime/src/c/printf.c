@@ -100,7 +100,7 @@ int vsnprintf(char *text, size_t size, const char *format, va_list list) {
 int printf(const char *format, ...) {
   va_list list;
   va_start(list, format);
-  int length = __ptxtool_vprintf(format, list);
+  int length = print(CONSOLE_OUT, 0, format, list);
   va_end(list);
   return length;
 }

@@ -1,5 +1,4 @@
 // Clocks, error codes and mutexes.
-#include "libcxx/src/error_category.cpp" // first, since it configures the headers
 #include "libcxx/src/call_once.cpp"
 #include "libcxx/src/chrono.cpp"
 #include "libcxx/src/condition_variable.cpp"

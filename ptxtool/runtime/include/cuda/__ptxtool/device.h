@@ -6,7 +6,7 @@
 #include "vectors.h"
 #include "threads.h"
 #include "warp.h"
-#include "atomics.h"
 #include "intrinsics.h"
+#include "atomics.h"
 #include "math.h"
 #include "launch.h"
