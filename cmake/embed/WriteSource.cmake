@@ -1,0 +1,15 @@
+# cmake -P WriteSource.cmake <name> <image> <source>: a source that has the assembler include a file.
+cmake_minimum_required(VERSION 3.25...4.5)
+
+set(name "${CMAKE_ARGV3}")
+set(image "${CMAKE_ARGV4}")
+file(SIZE "${image}" size)
+file(SHA256 "${image}" hash)
+
+# Once for the assembler's string, and once for the C string around it.
+string(REGEX REPLACE "[\\\"]" "\\\\\\0" path "${image}")
+string(REGEX REPLACE "[\\\"?]" "\\\\\\0" path "${path}")
+
+file(READ "${CMAKE_CURRENT_LIST_DIR}/image.c.in" template)
+string(CONFIGURE "${template}" text @ONLY)
+file(WRITE "${CMAKE_ARGV5}" "${text}")

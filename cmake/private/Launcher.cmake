@@ -1,0 +1,44 @@
+# What runs in front of clang. compile_commands.json leaves launchers out, so it shows plain clang.
+
+function(_pyptx_add_launchers target)
+  set(words "")
+  get_property(gpus TARGET "${target}" PROPERTY _PyPTX_GPUS)
+  list(JOIN gpus "," gpus)
+  if(gpus MATCHES ",")
+    _pyptx_command_line(words "${PyPTX_EXECUTABLE}" compile-each "${gpus}")
+    set_property(TARGET "${target}" PROPERTY DISABLE_PRECOMPILE_HEADERS TRUE) # one GPU's alone
+  endif()
+
+  # The user's own go inside ours, where they see an ordinary compile.
+  get_property(rule_launcher TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE)
+  string(APPEND words " ${rule_launcher}")
+  get_property(by_us TARGET "${target}" PROPERTY PYPTX_KIND)
+  if(by_us) # CMake applies these to its own languages only
+    foreach(language IN ITEMS CXX C CUDA)
+      get_property(launcher TARGET "${target}" PROPERTY ${language}_COMPILER_LAUNCHER)
+      if(launcher)
+        _pyptx_command_line(launcher ${launcher})
+        string(APPEND words " ${launcher}")
+        break()
+      endif()
+    endforeach()
+  endif()
+
+  string(STRIP "${words}" words)
+  if(NOT words STREQUAL "")
+    set_property(TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE "${words}")
+  endif()
+endfunction()
+
+# The text goes to the shell as it is, by way of Ninja or make, which both read $$ as $.
+function(_pyptx_command_line out)
+  set(line "")
+  foreach(word IN LISTS ARGN)
+    if(NOT word MATCHES "^([A-Za-z0-9_./,=+-]+|[$]<.*>)$")
+      string(REPLACE "'" "'\\''" word "${word}")
+      string(REPLACE "$" "$$" word "'${word}'")
+    endif()
+    string(APPEND line " ${word}")
+  endforeach()
+  set(${out} "${line}" PARENT_SCOPE)
+endfunction()

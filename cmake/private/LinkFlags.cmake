@@ -1,0 +1,84 @@
+# What CMake tells `ptxtool link`.
+
+function(_pyptx_add_link_flags target)
+  _pyptx_toolkit_option(options)
+  list(APPEND options ${_PyPTX_POLICY_OPTION})
+  get_property(gpus TARGET "${target}" PROPERTY _PyPTX_LINK_GPUS)
+  if(gpus)
+    list(JOIN gpus "," gpus)
+    list(APPEND options "--arch=${gpus}")
+  endif()
+  get_property(format TARGET "${target}" PROPERTY PYPTX_FORMAT)
+  if(format) # which holds under any SUFFIX
+    list(APPEND options "--format=${format}")
+  endif()
+  if(CMAKE_SYSROOT AND CMAKE_SYSTEM_NAME STREQUAL "NVPTX")
+    list(APPEND options "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  get_property(remarks TARGET "${target}" PROPERTY PYPTX_REMARKS)
+  if(remarks)
+    list(APPEND options --remarks)
+  endif()
+  get_property(exports TARGET "${target}" PROPERTY PYPTX_EXPORTS)
+  if(exports)
+    list(APPEND options "$<$<BOOL:${exports}>:--export=$<JOIN:${exports},;--export=>>")
+  endif()
+  # check_function_exists calls its function as `char f(void)`, which PTX has no way to do.
+  get_property(nested GLOBAL PROPERTY IN_TRY_COMPILE)
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  if(nested AND sources MATCHES "/CheckFunctionExists[.]")
+    list(APPEND options --no-prototype-check)
+  endif()
+
+  _pyptx_budget_flags(budgets "${target}")
+  foreach(config IN LISTS _PyPTX_CONFIGS)
+    set(flags "--build-type=${_PyPTX_${config}_POLICY}")
+    if(_PyPTX_${config}_OPTIMISED) # the figures of unoptimised code say nothing
+      list(APPEND flags ${budgets})
+    endif()
+    list(APPEND options "$<${_PyPTX_${config}_CONDITION}:${flags}>")
+  endforeach()
+  target_link_options("${target}" BEFORE PRIVATE "${options}")
+  set_property(TARGET "${target}" APPEND PROPERTY LINK_DEPENDS ${_PyPTX_POLICY_FILES})
+
+  get_property(by_us TARGET "${target}" PROPERTY PYPTX_KIND)
+  if(by_us) # see ptxtool/cli/cmake_link.py
+    get_property(flags TARGET "${target}" PROPERTY LINK_FLAGS)
+    set_property(TARGET "${target}" PROPERTY LINK_FLAGS "--end-of-host-flags ${flags}")
+  endif()
+endfunction()
+
+function(_pyptx_budget_flags out target)
+  set(flags "")
+  foreach(budget IN ITEMS REGISTERS SPILLS STACK SHARED)
+    get_property(limit TARGET "${target}" PROPERTY PYPTX_MAX_${budget})
+    string(TOLOWER "--max-${budget}" option)
+    if(NOT "${limit}" STREQUAL "")
+      list(APPEND flags "$<$<NOT:$<STREQUAL:${limit},>>:${option}=${limit}>")
+    endif()
+  endforeach()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# How `ptxtool link` spells CMake's link features, as the linker of <language>.
+function(_pyptx_describe_linker language)
+  _pyptx_define(
+    CMAKE_${language}_LINKER_WRAPPER_FLAG -Wl,
+    CMAKE_${language}_LINKER_WRAPPER_FLAG_SEP ,
+    CMAKE_${language}_LINK_LIBRARY_USING_WHOLE_ARCHIVE
+      "--whole-archive;<LINK_ITEM>;--no-whole-archive"
+    CMAKE_${language}_LINK_LIBRARY_USING_WHOLE_ARCHIVE_SUPPORTED TRUE
+    CMAKE_${language}_LINK_GROUP_USING_RESCAN "--start-group;--end-group"
+    CMAKE_${language}_LINK_GROUP_USING_RESCAN_SUPPORTED TRUE
+    CMAKE_${language}_LINKER_DEPFILE_FLAGS "--depfile=<DEP_FILE>"
+    CMAKE_${language}_LINKER_DEPFILE_FORMAT gcc
+    CMAKE_${language}_LINK_DEPENDS_USE_LINKER TRUE)
+endfunction()
+
+# _pyptx_define(<variable> <value>...) sets variables for every scope.
+function(_pyptx_define)
+  foreach(index RANGE 1 ${ARGC} 2)
+    math(EXPR name "${index} - 1")
+    set(${ARGV${name}} "${ARGV${index}}" CACHE INTERNAL "")
+  endforeach()
+endfunction()

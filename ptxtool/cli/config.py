@@ -1,0 +1,41 @@
+"""Print paths and flags for build systems."""
+
+import os
+import sys
+from pathlib import Path
+
+from ptxtool.cli.options import Parser
+from ptxtool.files import DATA_ROOT
+
+
+def _entry_files() -> Path:
+    """CMake tells from where these files lie which installation of ptxtool they belong to. An
+    editable install's data lies in a checkout, so the copies beside the command are better."""
+    installed = Path(sys.argv[0]).resolve().parent.parent / "share" / "PyPTX"
+    return installed if installed.is_dir() else DATA_ROOT
+
+
+def _cuda_path() -> Path:
+    from ptxtool.toolkit.cuda import find_toolkit
+
+    return find_toolkit().root
+
+
+QUESTIONS = {
+    "--cmake-dir": ("the value for PyPTX_DIR", lambda: _entry_files() / "cmake"),
+    "--toolchain-file": (
+        "the file for cmake --toolchain",
+        lambda: _entry_files() / "toolchains" / "nvptx64.cmake",
+    ),
+    "--cuda-path": ("the CUDA toolkit in use", _cuda_path),
+    "--data-dir": ("the folder with the CMake modules and the policies", lambda: DATA_ROOT),
+}
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("config", __doc__)
+    group = parser.add_mutually_exclusive_group(required=True)
+    for option, (purpose, answer) in QUESTIONS.items():
+        group.add_argument(option, dest="answer", action="store_const", const=answer, help=purpose)
+    sys.stdout.buffer.write(os.fsencode(f"{parser.parse_args(argv).answer()}\n"))
+    return 0

@@ -1,0 +1,48 @@
+"""Repeat a compile command that CMake wrote for one architecture, for several."""
+
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxtool.arch import Arch
+from ptxtool.compile import compile_each
+from ptxtool.errors import UsageError
+from ptxtool.files import write_atomically
+from ptxtool.toolkit.clang import arch_flags
+
+
+def repeat_compile(command: Sequence[str], architectures: Sequence[Arch]) -> None:
+    """`command` is for the first architecture, and may start with a launcher such as ccache."""
+    words = [word for argument in command for word in _expanded(argument)]
+    output, depfile = _take("-o", words), _take("-MF", words)
+    is_cuda = arch_flags("cuda", architectures[0])[0] in words
+    flags = {arch: arch_flags("cuda" if is_cuda else "c", arch)[0] for arch in architectures}
+    if not output or flags[architectures[0]] not in words or "-c" not in words[:-1]:
+        raise UsageError(f"this is no compile for {architectures[0]}: {shlex.join(command)}")
+    words.remove(flags[architectures[0]])
+    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+        commands: dict[Arch | None, Sequence[str]] = {
+            arch: [*words, flag, *(["-MF", f"{scratch}/{arch}.d"] if depfile else [])]
+            for arch, flag in flags.items()
+        }
+        compile_each(commands, Path(output), source=words[words.index("-c") + 1])
+        if depfile:  # a header may be included for one architecture alone
+            rules = (Path(scratch, f"{arch}.d").read_bytes() for arch in architectures)
+            write_atomically(Path(depfile), b"".join(rules))
+
+
+def _expanded(argument: str) -> list[str]:
+    """Ninja moves the flags of a long command into a response file."""
+    if argument.startswith("@") and Path(argument[1:]).is_file():
+        return shlex.split(Path(argument[1:]).read_text(errors="surrogateescape"))
+    return [argument]
+
+
+def _take(option: str, words: list[str]) -> str | None:
+    """Remove the last use of an option, and give its value."""
+    for index in reversed(range(len(words) - 1)):
+        if words[index] == option:
+            del words[index]
+            return words.pop(index)
+    return None
