@@ -21,6 +21,7 @@ def main(argv: list[str]) -> int:
     add("--threads", metavar="N", type=positive, default=1, help="threads in each block")
     add("--stack-size", metavar="BYTES", type=_size, help="each thread's stack, such as 128K")
     add("--heap-size", metavar="BYTES", type=_size, default="256M", help="for malloc (256M)")
+    add("--quiet", action="store_true", help="do not say which device was chosen")
     add("command", metavar="PROGRAM [ARG...]", nargs=argparse.REMAINDER, help="PTX or an image")
     args = parser.parse_args(argv)
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
@@ -34,7 +35,7 @@ def main(argv: list[str]) -> int:
     with closing(
         open_device(args.device, image, Limits(args.stack_size, args.heap_size))
     ) as device:
-        if args.device == "auto":
+        if args.device == "auto" and not args.quiet:
             print(f"ptxtool: running on the {device.description}", file=sys.stderr, flush=True)
         environment = [os.fsencode(f"{name}={value}") for name, value in os.environ.items()]
         return run_program(device, image, geometry, [*map(os.fsencode, command)], environment)

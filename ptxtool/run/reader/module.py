@@ -25,6 +25,9 @@ _ITEM = re.compile(
     re.VERBOSE,
 )
 _BRACE = re.compile(r'[{}]|"[^"\n]*"')
+_STATIC = re.compile(
+    r"\.(?:shared|global|const)(?<!\w\.const)(?<!\w\.shared)(?<!\w\.global)\s[^;]*"
+)
 
 
 class Function(NamedTuple):
@@ -81,7 +84,13 @@ class Module:
                 match["directives"],
                 body,
             )
-        return match.end() if body is None else body.stop + 1
+        if body is None:
+            return match.end()
+        for static in _STATIC.findall(self.text, body.start, body.stop):
+            for variable in read_declarations(static):
+                name = inner_name(match["name"], variable)
+                self.variables[name] = variable._replace(name=name)
+        return body.stop + 1
 
     def _closing_brace(self, start: int) -> int:
         depth = 1
@@ -90,6 +99,11 @@ class Module:
             if depth == 0:
                 return brace.start()
         raise Unreadable("the file ends inside this function")
+
+
+def inner_name(function: str, variable: Declaration) -> str:
+    """Variables that outlive the function that declares them are listed with the module's."""
+    return f"{function}::{variable.name}[{variable.size}]"
 
 
 def _without_comment(match: re.Match[str]) -> str:

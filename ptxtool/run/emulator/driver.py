@@ -1,0 +1,76 @@
+"""The functions that the CUDA driver provides to device code."""
+
+import os
+from collections.abc import Callable
+
+from ptxtool.run.emulator.memory import UNDEFINED, Memory
+from ptxtool.run.emulator.printf import render
+
+_POISON_LIMIT = 1 << 20  # of a large allocation, untouched pages stay free of cost
+
+
+class Misuse(Exception):
+    """Device code asked for something that makes no sense."""
+
+
+class FailedAssertion(Exception):
+    pass
+
+
+class Driver:
+    def __init__(self, memory: Memory, heap_size: int, stderr_format: int | None) -> None:
+        self._memory = memory
+        self._heap_left = heap_size
+        self._heap: dict[int, int] = {}
+        self._stderr_format = stderr_format
+        # For each function, the widths of its parameters in bits.
+        self.functions: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
+            "vprintf": (self._vprintf, (64, 64)),
+            "malloc": (self._malloc, (64,)),
+            "free": (self._free, (64,)),
+            "__assertfail": (self._assertfail, (64, 64, 32, 64)),
+        }
+
+    def _vprintf(self, format: int, arguments: int) -> int:
+        if not format:
+            return -1
+        try:
+            text, count = render(self._memory, format, arguments)
+        except ValueError as error:
+            raise Misuse(str(error)) from None
+        # A GPU's driver also writes to the descriptor, whatever sys.stdout has become.
+        while text:
+            text = text[os.write(2 if format == self._stderr_format else 1, text) :]
+        return count
+
+    def _malloc(self, size: int) -> int:
+        if _cost(size) > self._heap_left:
+            return 0
+        try:
+            address = self._memory.allocate(size, "a block from malloc")
+        except (MemoryError, OSError):
+            return 0
+        poisoned = min(size, _POISON_LIMIT)
+        self._memory.view(address, poisoned)[:] = UNDEFINED * poisoned
+        self._heap[address] = _cost(size)
+        self._heap_left -= _cost(size)
+        return address
+
+    def _free(self, address: int) -> int:
+        if address in self._heap:
+            self._heap_left += self._heap.pop(address)
+            self._memory.free(address)
+        elif address:
+            raise Misuse(f"invalid free of {address:#x}: {self._memory.describe(address)}")
+        return 0
+
+    def _assertfail(self, assertion: int, file: int, line: int, function: int) -> int:
+        text, path, name = (
+            self._memory.string(each).decode(errors="replace") if each else "?"
+            for each in (assertion, file, function)
+        )
+        raise FailedAssertion(f"{path}:{line}: {name}: Assertion `{text}` failed")
+
+
+def _cost(size: int) -> int:
+    return max(size, 16)

@@ -1,0 +1,63 @@
+"""Atomics. No other thread runs between a load and the store after it."""
+
+from collections.abc import Callable
+
+from ptxtool.run.emulator.abi import GLOBAL_END
+from ptxtool.run.emulator.instructions import formats, movement
+from ptxtool.run.emulator.instructions.integer import WORDS
+from ptxtool.run.emulator.instructions.table import FLOATS, HALVES, rule
+from ptxtool.run.emulator.translate.operation import Operation
+from ptxtool.run.emulator.translate.values import F32, PRED, Value, join
+
+_UPDATES: dict[str, Callable[..., Value]] = {
+    "add": Value.__add__,
+    "min": Value.min,
+    "max": Value.max,
+    "and": Value.__and__,
+    "or": Value.__or__,
+    "xor": Value.__xor__,
+    "inc": lambda old, limit: (old + 1).unless(old >= limit, 0),
+    "dec": lambda old, limit: (old - 1).unless(old.eq(0) | (old > limit), limit),
+    "exch": lambda old, new: new,
+    "cas": lambda old, expected, new: old.unless(old.eq(expected), new),
+}
+_COMMON = f"global shared shared::cta shared::cluster L2::cache_hint {movement.ORDERS}"
+
+
+@rule("atom red", WORDS, f"{_COMMON} add min max inc dec")
+@rule("atom red", "b32 b64", f"{_COMMON} and or xor")
+@rule("atom", "b16 b32 b64 b128", f"{_COMMON} exch cas")
+@rule("atom red", FLOATS, f"{_COMMON} add {movement.VECTORS}")
+@rule("atom red", HALVES, f"{_COMMON} add min max noftz {movement.VECTORS}")
+def _atomic(op: Operation) -> None:
+    name, width, size = op.which(" ".join(_UPDATES)), movement.width_of(op), op.type.bits // 8
+    at = 1 if op.name == "atom" else 0
+    movement.skip_cache_policy(op)
+    op.code.emit("call void @poll()")
+    reach, address = op.address(at, movement.space_of(op, "atomic"))
+    pointer = op.locate(reach, address, width * size, write=True)
+    columns = [op.elements(at + 1 + i, width) for i in range(2 if name == "cas" else 1)]
+    rows = [[op.read(text, op.type) for text in row] for row in zip(*columns, strict=True)]
+    for index, operands in enumerate(rows):
+        old = movement.load(op, op.type, pointer, index * size)
+        if op.type is F32:
+            is_global = op.code.constant(PRED, 0) if reach == "shared" else address < GLOBAL_END
+            new = _add_floats(old, operands[0], is_global)
+        elif formats.element_of(op.type).kind == "h":
+            new = _update_halves(_UPDATES[name], old, operands[0])
+        else:
+            new = _UPDATES[name](old, *operands)
+        movement.store(op, new, pointer, index * size)
+        if at:
+            op.write(op.elements(0, width)[index], old)
+
+
+def _add_floats(a: Value, b: Value, is_global: Value) -> Value:
+    """In global memory, but not in shared memory, subnormal numbers are flushed."""
+    return (a + b).unless(is_global, formats.flushed(formats.flushed(a) + formats.flushed(b)))
+
+
+def _update_halves(update: Callable[..., Value], old: Value, operand: Value) -> Value:
+    half = formats.element_of(old.type)
+    lanes = (map(formats.widened, each.split(half)) for each in (old, operand))
+    return join([formats.narrowed(result, half) for result in map(update, *lanes)])

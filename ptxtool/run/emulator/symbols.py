@@ -1,0 +1,120 @@
+"""Gives a module's functions and variables their addresses, and the variables their values."""
+
+import re
+
+from ptxtool.errors import InputError
+from ptxtool.run.emulator.abi import CODE, SLOT_BITS, WINDOWS, padded
+from ptxtool.run.emulator.memory import Memory, Region
+from ptxtool.run.reader.declarations import NAME, Declaration
+from ptxtool.run.reader.literals import Unreadable, integer, is_literal, literal_bits
+from ptxtool.run.reader.module import Module
+
+_MASKED = re.compile(r"0[xX][fF]{2}((?:00)*)\((.*)\)")
+_ADDRESS = re.compile(rf"(?:generic\(({NAME})\)|({NAME}))([+-].+)?")
+_DECIMAL_BYTES = re.compile(
+    r"\{((?:\s*+(?:0|1\d\d|2[0-4]\d|25[0-5]|[1-9]\d?)\s*+(?:,|(?=\})))++)\}"
+)
+_INITIALISER_TOKEN = re.compile(r"[{}]|[^{},]+")
+
+
+class Symbols:
+    def __init__(self, module: Module, memory: Memory) -> None:
+        self.module = module
+        self._memory = memory
+        self.functions = list(module.functions.values())
+        self.numbers = {function.name: number for number, function in enumerate(self.functions)}
+        for alias, name in module.aliases.items():
+            if name in self.numbers:
+                self.numbers[alias] = self.numbers[name]
+        self._places: dict[str, tuple[str, int]] = {}  # state space, address within it
+        self._sizes: dict[str, int] = {}
+        self._used = {"shared": 0, "const": 0}
+        self._dynamic_shared = 0
+        try:
+            self._load()
+        except Unreadable as error:
+            raise InputError(f"{module.name}: {error}") from None
+
+    def _load(self) -> None:
+        defined = [each for each in self.module.variables.values() if not each.extern]
+        for variable in defined:
+            self._place(variable)
+        aligns = [each.align for each in self.module.variables.values() if each.space == "shared"]
+        self._dynamic_shared = padded(self._used["shared"], max([16, *aligns]))
+        if max(self._used.values()) >> (SLOT_BITS - 1):
+            raise Unreadable("its shared or constant variables are far too large for a GPU")
+        constants = memoryview(bytearray(self._used["const"] or 1))
+        region = Region(WINDOWS["const"], self._used["const"], "constant memory", constants)
+        self._memory.map(region, writable=False)
+        for variable in defined:
+            if variable.initialiser:
+                self._initialise(variable)
+
+    def _place(self, variable: Declaration) -> None:
+        size = variable.size
+        if variable.initialiser and variable.shape[:1] == (0,):
+            size = len(self._initial_value(variable, measuring=True))
+        if variable.space == "global":
+            address = self._memory.allocate(size, f"the variable '{variable.name}'")
+        elif variable.space in self._used:
+            address = padded(self._used[variable.space], variable.align)
+            self._used[variable.space] = address + size
+        else:
+            raise Unreadable(f"'{variable.name}' is .{variable.space}, but outside a function")
+        self._places[variable.name] = variable.space, address
+        self._sizes[variable.name] = size
+
+    def shared_size(self, dynamic: int) -> int:
+        return self._dynamic_shared + dynamic if dynamic else self._used["shared"]
+
+    def place(self, name: str) -> tuple[str, int]:
+        """The state space of a function or variable, and its address there."""
+        if name in self._places:
+            return self._places[name]
+        if name in self.numbers:
+            return "code", CODE + 16 * self.numbers[name]
+        variable = self.module.variables.get(name)
+        if variable and variable.space == "shared":
+            return "shared", self._dynamic_shared
+        raise Unreadable(f"'{name}' is not defined")
+
+    def variable(self, name: str) -> tuple[int, int] | None:
+        """The generic address and the size of a variable that the host can reach."""
+        space, address = self._places.get(name, ("", 0))
+        if space not in ("global", "const"):
+            return None
+        return WINDOWS.get(space, 0) + address, self._sizes[name]
+
+    def _initialise(self, variable: Declaration) -> None:
+        value = self._initial_value(variable)
+        address, size = self.variable(variable.name) or (0, -1)
+        if len(value) > size:
+            raise Unreadable(f"the initialiser does not fit the variable '{variable.name}'")
+        self._memory.view(address, len(value))[:] = value
+
+    def _initial_value(self, variable: Declaration, *, measuring: bool = False) -> bytes:
+        if variable.bits == 8 and (plain := _DECIMAL_BYTES.fullmatch(variable.initialiser)):
+            return bytes(map(int, plain[1].rstrip(", \n").split(",")))
+        value = bytearray()
+        starts: list[int] = []
+        for token in _INITIALISER_TOKEN.findall("".join(variable.initialiser.split())):
+            if token == "{":
+                starts.append(len(value))
+            elif token == "}" and starts:
+                start = starts.pop()
+                if starts:  # a short row ends in zeros
+                    row = variable._replace(shape=variable.shape[len(starts) :]).size
+                    value += bytes(max(0, start + row - len(value)))
+            else:
+                bits = 0 if measuring else self._element(token, variable)
+                value += (bits % (1 << variable.bits)).to_bytes(variable.bits // 8, "little")
+        return bytes(value)
+
+    def _element(self, text: str, variable: Declaration) -> int:
+        if masked := _MASKED.fullmatch(text):
+            whole = self._element(masked[2], variable._replace(bits=64))
+            return whole >> 4 * len(masked[1]) & 0xFF
+        if is_literal(text) or not (match := _ADDRESS.fullmatch(text)):
+            return literal_bits(text, variable.bits, variable.type[0] == "f")
+        space, address = self.place(match[1] or match[2])
+        return address + (WINDOWS.get(space, 0) if match[1] else 0) + integer(match[3] or "0")

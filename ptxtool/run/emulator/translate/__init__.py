@@ -1,0 +1,1 @@
+"""Turns one PTX function into LLVM IR for the host."""

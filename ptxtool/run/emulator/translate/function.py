@@ -1,0 +1,227 @@
+"""A whole function: its prologue, labels and guards, and the way from quick code to hot code.
+
+Quick code counts its calls and loop iterations. When the count runs out it asks for hot code that
+begins at that very place, hands it the registers, and returns when that code does.
+"""
+
+from ptxtool.run.emulator.abi import State, padded
+from ptxtool.run.emulator.instructions import decode
+from ptxtool.run.emulator.translate.frame import Frame
+from ptxtool.run.emulator.translate.linkage import Linkage, pointer
+from ptxtool.run.emulator.translate.operation import Operation
+from ptxtool.run.emulator.translate.values import PRED, U64, Value, unsigned
+from ptxtool.run.reader.body import Statement, read_body
+from ptxtool.run.reader.literals import Unreadable
+
+START = -1
+_ITERATIONS_PER_TURN = 1 << 16  # so that even a loop that never ends lets Python see a signal
+
+
+def translate(linkage: Linkage, number: int, name: str, entry: int | None) -> str:
+    """Quick code (entry None), or hot code that begins at START or at a statement."""
+    return _Translation(linkage, number, entry).text(name)
+
+
+class _Translation:
+    def __init__(self, linkage: Linkage, number: int, entry: int | None) -> None:
+        self._number, self._entry = number, entry
+        self._function = function = linkage.symbols.functions[number]
+        self._frame = Frame(linkage, function)
+        self._code = self._frame.code
+        self._heat = pointer(linkage.heat + 8 * number)
+        body = function.body or range(0)
+        self._statements = read_body(linkage.symbols.module.text, body, self._frame.scope)
+        self._site = self._statements[0].site if self._statements else body.start
+        self._targets: set[int] = set()
+        self._loops: set[int] = set()
+        self._survey()
+
+    def _survey(self) -> None:
+        frame = self._frame
+        parameters = {each.name: each for each in frame.offsets if each.space == "param"}
+        for index, (_, scope, _, opcode, operands) in enumerate(self._statements):
+            if opcode.startswith(("bra", "brx")) and operands:
+                name = operands[-1]
+                targets = scope.targets(name) if opcode[2] == "x" else [scope.target(name)]
+                self._targets.update(targets)
+                self._loops.update(target for target in targets if target <= index)
+            elif opcode.startswith(("mov", "cvta")) and operands:
+                parameter = parameters.get(operands[-1].partition("+")[0])
+                if parameter and not self._function.is_kernel:
+                    frame.local_offset(frame.scope, parameter)
+
+    def text(self, name: str) -> str:
+        # The prologue is written last, when it is known what the body needs.
+        self._body()
+        self._epilogue()
+        if self._entry is None and self._loops:
+            self._hand_over()
+        self._frame.drop_unread_stores()
+        body, self._code.lines = self._code.lines, []
+        self._prologue()
+        resumes = "" if self._entry in (None, START) else ", ptr %saved, i64 %top, i64 %locals"
+        head = f"define void @{name}(ptr %call, ptr %result{resumes}) nounwind {{"
+        return "\n".join([head, *self._code.lines, *body, "}", *self._code.helpers.values()])
+
+    def _body(self) -> None:
+        frame, code = self._frame, self._code
+        code.emit("begin:")
+        for parameter in frame.offsets:
+            if register := frame.register(frame.scope, parameter.name):
+                type = unsigned(register[1])
+                source = frame.argument(parameter)
+                frame.set(register, code.value(type, f"load {type.ir}, ptr {source}, align 1"))
+        for index, statement in enumerate([*self._statements, None]):
+            if index in self._targets:
+                code.emit(f"br label %s{index}\ns{index}:")
+                frame.known = {}
+                if index in self._loops:
+                    self._loop_head(index)
+            if statement:
+                self._statement(statement)
+        code.emit("br label %leave")
+
+    def _statement(self, statement: Statement) -> None:
+        frame, code = self._frame, self._code
+        if not statement.guard:
+            self._instruction(statement)
+            return
+        guard = Operation(frame, statement).read(statement.guard, PRED)
+        taken, after = code.label(), code.label()
+        if statement.opcode in ("bra", "bra.uni") and len(statement.operands) == 1:
+            target = statement.scope.target(statement.operands[0])
+            code.emit(f"br {guard}, label %s{target}, label %{after}\n{after}:")
+            return
+        code.emit(f"br {guard}, label %{taken}, label %{after}\n{taken}:")
+        before = dict(frame.known)
+        self._instruction(statement)
+        frame.known = {
+            slot: value for slot, value in before.items() if frame.known.get(slot) is value
+        }
+        code.emit(f"br label %{after}\n{after}:")
+
+    def _instruction(self, statement: Statement) -> None:
+        """What cannot be translated fails when a thread reaches it, with its source line."""
+        frame = self._frame
+        mark = len(self._code.lines)
+        try:
+            apply, name, types, modifiers = decode(statement.opcode)
+            op = Operation(frame, statement, name, types, modifiers)
+            if (result := apply(op)) is not None:
+                op.result(result)
+            if op.unused:
+                raise op.refusal()
+        except Unreadable as error:
+            frame.discard_from(mark)
+            Operation(frame, statement).fail(State.REFUSED, str(error))
+
+    def _count_down(self, counter: str, when_spent: str) -> str:
+        code = self._code
+        left = code.value(U64, f"load i64, ptr {counter}") - 1
+        code.emit(f"store {left}, ptr {counter}")
+        spent, onward = left.compare("slt", 0), code.label()
+        code.emit(f"br {spent}, label %{when_spent}, label %{onward}")
+        return onward
+
+    def _loop_head(self, index: int) -> None:
+        code = self._code
+        onward = self._count_down(self._heat if self._entry is None else "%turn", f"spent{index}")
+        code.emit(f"spent{index}:")
+        if self._entry is None:
+            code.emit(f"br label %hand_over\n{onward}:")
+        else:
+            code.emit("call preserve_allcc void @pause() cold")
+            code.emit(f"store i64 {_ITERATIONS_PER_TURN}, ptr %turn\nbr label %{onward}\n{onward}:")
+
+    def _hot_code(self, entry: str) -> str:
+        number = f"i64 {self._number}"
+        code = self._code.call(U64, "stop", f"i64 {State.HOT}", number, entry, "i64 0, ptr %call")
+        return self._code.name(f"inttoptr {code} to ptr")
+
+    def _saved(self) -> tuple[dict[str, tuple[int, int]], int]:
+        """The offset and size of each slot in what is handed over, and the size of it all."""
+        sizes = {slot: padded(bits) // 8 for slot, bits in self._frame.loaded.items()}
+        layout, end = {}, 0
+        for slot, size in sorted({**sizes, **self._frame.buffers}.items()):
+            layout[slot], end = (end, size), end + size
+        return layout, end
+
+    def _hand_over(self) -> None:
+        frame, code = self._frame, self._code
+        code.emit("hand_over:")
+        sources = ", ".join(f"[{index - START}, %spent{index}]" for index in sorted(self._loops))
+        entry = code.value(U64, f"phi i64 {sources}")
+        for slot, (offset, size) in self._saved()[0].items():
+            frame.copy(frame.offset("%saved", offset), slot, size)
+        stack = "i64 %top, i64 %locals" if self._uses_stack else "i64 0, i64 0"
+        hot = self._hot_code(str(entry))
+        code.emit(f"call void {hot}(ptr %call, ptr %result, ptr %saved, {stack})\nret void")
+
+    @property
+    def _uses_stack(self) -> bool:
+        return bool(self._frame.locals) or self._frame.moves_stack
+
+    def _epilogue(self) -> None:
+        frame, code = self._frame, self._code
+        code.emit("leave:")
+        frame.known = {}
+        for result in self._function.results:
+            if register := frame.register(frame.scope, result.name):
+                code.emit(
+                    f"store {frame.get(register, unsigned(register[1]))}, ptr %result, align 1"
+                )
+        if self._uses_stack:
+            code.emit("call void @set_local_top(i64 %top, i64 0, ptr %call)")
+        code.emit("ret void")
+
+    def _prologue(self) -> None:
+        frame, code = self._frame, self._code
+        for slot, bits in frame.loaded.items():
+            code.emit(f"{slot} = alloca i{bits}")
+        for slot, size in {**frame.buffers, "%record": frame.record_size}.items():
+            code.emit(f"{slot} = alloca [{size} x i8], align 16")
+        if self._entry is None:
+            self._count_call()
+        else:
+            code.emit(f"%turn = alloca i64\nstore i64 {_ITERATIONS_PER_TURN}, ptr %turn")
+            # The optimiser would take an undefined address to pass every check.
+            for slot, bits in frame.loaded.items():
+                code.emit(f"store i{bits} 0, ptr {slot}")
+            for slot, size in frame.buffers.items():
+                code.emit(f"call void @llvm.memset(ptr {slot}, i8 0, i64 {size}, i1 0)")
+        if frame.record_size:
+            code.emit(f"call void @check_depth(ptr %record, i64 {self._site}, ptr %call)")
+            code.emit("store ptr %call, ptr %record")
+        if self._entry in (None, START):
+            self._open_local_frame()
+            code.emit("br label %begin")
+        else:
+            for slot, (offset, size) in self._saved()[0].items():
+                frame.copy(slot, frame.offset("%saved", offset), size)
+            code.emit(f"br label %s{self._entry}")
+
+    def _count_call(self) -> None:
+        code = self._code
+        code.emit(f"%saved = alloca [{self._saved()[1] if self._loops else 0} x i8]")
+        onward = self._count_down(self._heat, "hot")
+        code.emit("hot:")
+        code.emit(f"call void {self._hot_code('i64 0')}(ptr %call, ptr %result)")
+        code.emit(f"ret void\n{onward}:")
+
+    def _open_local_frame(self) -> None:
+        frame, code = self._frame, self._code
+        if not self._uses_stack:
+            return
+        code.emit("%top = call i64 @local_top()")
+        raised = Value(code, U64, "%top") + (frame.local_align - 1)
+        code.emit(f"%locals = and {raised}, {-frame.local_align}")
+        start = Value(code, U64, "%locals")
+        code.emit(
+            f"call void @set_local_top({start + frame.local_size}, i64 {self._site}, ptr %call)"
+        )
+        op = Operation(frame, Statement(self._site, frame.scope, None, "", []))
+        for parameter in frame.offsets:
+            offset = frame.locals.get((frame.scope.number, parameter.name))
+            if offset is not None and parameter.size:
+                copy = op.locate("local", start + offset, 1, write=True)
+                frame.copy(copy, frame.argument(parameter), parameter.size)

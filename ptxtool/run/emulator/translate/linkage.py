@@ -1,0 +1,58 @@
+"""How translated functions find each other and the emulator, and how they pass arguments."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ptxtool.run.emulator.abi import CALL_HEADER, padded
+from ptxtool.run.emulator.symbols import Symbols
+from ptxtool.run.reader.module import Function, Module
+
+_PARAMETER_ARRAY = re.compile(r"\.param\s[^;,\[]*\[(\d+)\]")
+
+
+class Linkage(NamedTuple):
+    symbols: Symbols
+    # The host addresses of abi.Grid's words, and of each function's code pointer and countdown.
+    grid: int
+    entries: int
+    heat: int
+    reasons: dict[tuple[int, int], str]  # why a site stops with a state, as translation finds them
+
+
+def pointer(address: int) -> str:
+    return f"inttoptr (i64 {address} to ptr)"
+
+
+def argument_offsets(sizes: Iterable[int]) -> list[int]:
+    """Where each argument lies in a call record, and then where the record ends."""
+    offsets = [CALL_HEADER]
+    for size in sizes:
+        offsets.append(offsets[-1] + padded(size))
+    return offsets
+
+
+def parameter_offsets(function: Function) -> list[int]:
+    """Within the parameter space for a kernel, and within the call record for others."""
+    if not function.is_kernel:
+        return argument_offsets(each.size for each in function.parameters)[:-1]
+    offsets, end = [], 0
+    for parameter in function.parameters:
+        offsets.append(padded(end, parameter.align))
+        end = offsets[-1] + parameter.size
+    return offsets
+
+
+def signature(function: Function) -> tuple[int, int]:
+    """The bytes of arguments that it reads, and of results that it writes."""
+    if function.is_kernel:
+        return (1 << 63) - 1, 0  # no call can satisfy this
+    arguments = sum(padded(each.size) for each in function.parameters)
+    return arguments, sum(each.size for each in function.results)
+
+
+def largest_frame(module: Module) -> int:
+    """A generous bound on the host stack that one function takes."""
+    longest = max((len(each.body or ()) for each in module.functions.values()), default=0)
+    arrays = sum(map(int, _PARAMETER_ARRAY.findall(module.text)))
+    return (64 << 10) + 4 * longest + 4 * arrays
