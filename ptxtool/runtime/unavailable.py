@@ -1,7 +1,12 @@
 """What the headers declare but a GPU cannot do, and why."""
 
+import re
 from fnmatch import fnmatchcase
+from functools import cache
 
+from ptxtool.runtime.zig import zig_lib
+
+_LEFT_OUT = "the headers declare it, but the device library leaves it out; define it yourself"
 _REASONS = {
     "a GPU has no files; have the host read the data, or use fmemopen": """
         fopen freopen fdopen tmpfile tmpnam tempnam remove rename renameat open openat creat close
@@ -45,4 +50,10 @@ def reason_for(name: str) -> str | None:
     for reason, patterns in _REASONS.items():
         if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
             return reason
-    return None
+    return _LEFT_OUT if name in _names_in_musl() else None
+
+
+@cache
+def _names_in_musl() -> set[str]:
+    exports = (zig_lib() / "libc" / "musl" / "libc.S").read_text(encoding="ascii")
+    return set(re.findall(r"^\.(?:globl|weak) (\w+)", exports, re.MULTILINE))

@@ -32,6 +32,12 @@ int getchar(void) { return fgetc(stdin); }
 
 int(getc_unlocked)(FILE *file) { return fgetc(file); }
 int(putc_unlocked)(int character, FILE *file) { return fputc(character, file); }
+size_t fread_unlocked(void *to, size_t size, size_t count, FILE *file) {
+  return fread(to, size, count, file);
+}
+size_t fwrite_unlocked(const void *from, size_t size, size_t count, FILE *file) {
+  return fwrite(from, size, count, file);
+}
 int getchar_unlocked(void) { return getchar(); }
 int putchar_unlocked(int character) { return putchar(character); }
 

@@ -69,3 +69,5 @@ time_t mktime(struct tm *parts) { return timegm(parts); }
 #include "time/time.c"
 #include "time/timegm.c"
 #include "time/timespec_get.c"
+#define __wcsftime_l wcsftime_l
+#include "time/wcsftime.c"
