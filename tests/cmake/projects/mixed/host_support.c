@@ -1,0 +1,1 @@
+int host_support(void) { return 0; }

@@ -1,0 +1,1 @@
+target_sources(numbers PRIVATE from_sibling.c)

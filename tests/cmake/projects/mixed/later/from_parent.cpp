@@ -1,0 +1,1 @@
+extern "C" int from_parent() { return __cplusplus / 100 % 100; }

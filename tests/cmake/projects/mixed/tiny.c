@@ -1,0 +1,1 @@
+__attribute__((nvptx_kernel)) void tiny(int *out) { *out = 1; }

@@ -1,0 +1,3 @@
+#include "ported.h"
+
+int main(void) { return diagonal("") != 4; }
