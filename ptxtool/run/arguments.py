@@ -3,6 +3,7 @@
 import ctypes
 import struct
 from collections.abc import Sequence
+from numbers import Integral, Real
 from typing import Any
 
 from ptxtool.run.device import Device
@@ -62,11 +63,12 @@ def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
     mismatch = TypeError(f"expected {wanted}, got {type(value).__name__}")
     if value is None and may_point:
         return bytes(8)
-    if type(value) in (int, bool) and kind != "f":
+    if isinstance(value, Integral) and kind != "f":
+        value = int(value)
         if not -(1 << 8 * size - 1) <= value < 1 << 8 * size:
             raise OverflowError(f"{value} does not fit in {8 * size} bits")
         return int(value % (1 << 8 * size)).to_bytes(size, "little")
-    if isinstance(value, int | float):
+    if isinstance(value, Real) and (isinstance(value, int | float) or kind == "f"):
         # Two bytes could be a half or a bfloat16, and a struct could hold anything.
         if not (kind == "f" or (kind in ("", "b") and not parameter.shape and size in (4, 8))):
             raise mismatch
@@ -75,6 +77,8 @@ def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
         view = memoryview(value)
     except TypeError:
         raise mismatch from None
+    if view.format == "O":
+        raise TypeError("the buffer holds Python objects; give it a numeric type")
     if view.ndim and may_point:
         if not view.c_contiguous:
             raise TypeError("the buffer is not contiguous in row-major order; pass a copy")

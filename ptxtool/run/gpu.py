@@ -56,12 +56,12 @@ class _Driver:
         return results[0] if len(results) == 1 else results
 
     def attribute(self, device: object, name: str) -> int:
-        attribute = self.api.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"]
+        attribute = getattr(self.api.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
         return int(self("cuDeviceGetAttribute", attribute, device))
 
     def architecture(self, device: object) -> int:
-        major, minor = (self.attribute(device, f"COMPUTE_CAPABILITY_M{x}OR") for x in ("AJ", "IN"))
-        return 10 * major + minor
+        major = self.attribute(device, "COMPUTE_CAPABILITY_MAJOR")
+        return 10 * major + self.attribute(device, "COMPUTE_CAPABILITY_MINOR")
 
 
 def _no_gpu(reason: str) -> NoGpu:
@@ -114,7 +114,7 @@ class Gpu:
             ("MALLOC_HEAP_SIZE", limits.heap_size),
             ("PRINTF_FIFO_SIZE", _PRINTF_BUFFER_SIZE),
         ):
-            self._call("cuCtxSetLimit", self._cuda.api.CUlimit[f"CU_LIMIT_{name}"], size)
+            self._call("cuCtxSetLimit", getattr(self._cuda.api.CUlimit, f"CU_LIMIT_{name}"), size)
 
     def allocate(self, data: bytes, label: str) -> int:
         address = int(self._call("cuMemAlloc", len(data) or 1))

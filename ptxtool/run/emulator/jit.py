@@ -22,7 +22,8 @@ _DECLARATIONS = """
 declare i64 @stop(i64, i64, i64, i64, ptr) nounwind
 declare preserve_allcc void @pause() nounwind
 """
-_DEFINITION = re.compile(r"^define (.*?\))\s+alwaysinline.*?^}", re.MULTILINE | re.DOTALL)
+_EXPORTED = re.compile(r"^define (?!internal)[^@]*@(\w+)", re.MULTILINE)
+_CALLED = re.compile(r"@(\w+)(?=\()")
 # Calls and loop iterations before a function counts as hot: about what optimising it costs.
 _HOT_AFTER, _HOT_AFTER_PER_BYTE = 100_000, 20
 
@@ -44,9 +45,12 @@ class Jit:
             Template(Path(__file__).with_name(name).read_text()).substitute(constants)
             for name in ("runtime.ll", "checks.ll")
         )
-        self._checks_declared = _DECLARATIONS + _DEFINITION.sub(r"declare \1 nounwind", checks)
         self._checks_inlined = _DECLARATIONS + checks.replace("\ndefine ", "\ndefine internal ")
         missing = self._load(runtime + checks, "missing", self._thorough)
+        self._runtime = {
+            name: pointer(self._engine.get_function_address(name))
+            for name in _EXPORTED.findall(runtime + checks)
+        }
         sweep = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
         self.sweep = sweep(self._engine.get_function_address("sweep"))
         for number, function in enumerate(symbols.functions):
@@ -57,7 +61,11 @@ class Jit:
     def compile(self, number: int) -> int:
         """The address of a function's first, quickly compiled code."""
         name = f"quick.{number}"
-        text = self._translate(number, name, None) + self._checks_declared
+        # LLVM's fast instruction selector can call an address, but not a far symbol.
+        text = (
+            self._translate(number, name, None).replace(", !tbaa !2", "").replace(", !tbaa !4", "")
+        )
+        text = _CALLED.sub(lambda call: self._runtime.get(call[1], call[0]), text)
         self._entries[number] = code = self._load(text, name, self._quick)
         return code
 

@@ -84,11 +84,12 @@ class Operation:
             raise self.refusal()
         if is_literal(text):
             bits = (
-                integer(text) != 0
+                int(integer(text) != 0)
                 if type is PRED
                 else literal_bits(text, type.bits, type.kind == "f")
             )
-            return self.code.constant(unsigned(type.bits), bits).cast(type)
+            text = f"bitcast (i{type.bits} {bits} to {type.ir})" if type.kind == "f" else str(bits)
+            return Value(self.code, type, text)
         if text[0] == "!":
             return ~self.read(text[1:], PRED)
         if text[0] == "{":

@@ -1,0 +1,41 @@
+"""What the tests of `ptxtool run` share."""
+
+import tempfile
+from array import array
+from functools import cache
+from pathlib import Path
+
+from support import CUDA, run
+
+from ptxtool.run import launch
+
+SOURCES = Path(__file__).parent / "sources"
+HEADER = ".version 8.8\n.target sm_100\n.address_size 64\n"
+
+
+def kernel(body, before=""):
+    """PTX for k(out). %out is that pointer, %own the thread's own word there, %t its number."""
+    return f"""{HEADER}{before}
+.visible .entry k(.param .u64 out) {{
+  .reg .pred %p<9>; .reg .b16 %h<9>; .reg .b32 %r<9>, %t; .reg .b64 %d<9>, %out, %own;
+  ld.param.u64 %out, [out]; mov.u32 %t, %tid.x; mad.wide.u32 %own, %t, 4, %out;
+{body}
+  ret;
+}}
+""".encode()
+
+
+@cache
+def assembled(ptx):
+    """The same PTX, once ptxas has agreed that it is PTX."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "k.ptx").write_bytes(ptx)
+        run(CUDA / "bin" / "ptxas", "-arch=sm_100", "-O0", "-c", "k.ptx", cwd=folder)
+    return ptx
+
+
+def words(ptx, count=1, **geometry):
+    """The 32-bit words that k(out) leaves in a zeroed buffer."""
+    out = array("I", [0] * count)
+    launch(ptx, "k", out, device="cpu", **geometry)
+    return out.tolist()
