@@ -8,6 +8,7 @@ from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
 from ptxtool.inputs import container
+from ptxtool.ir.module import TRIPLE
 from ptxtool.policy import Policy
 from ptxtool.toolkit import clang
 from ptxtool.toolkit.cuda import Toolkit
@@ -66,7 +67,7 @@ def compile_each(commands: Mapping[Arch | None, Sequence[str]], output: Path, so
             result = Path(scratch, f"{arch}.o")
             if run([*command, "-o", result], capture=False).returncode or not result.exists():
                 raise InputError(f"cannot compile {source}" + (f" for {arch}" if arch else ""))
-            images.append(container.Image(result.read_bytes(), clang.TRIPLE, str(arch)))
+            images.append(container.Image(result.read_bytes(), TRIPLE, str(arch)))
     write_atomically(output, images[0].data if len(images) == 1 else container.pack(images))
 
 

@@ -11,10 +11,10 @@ from ptxtool.arch import LLVM_MAJOR, Arch
 from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders, write_atomically
+from ptxtool.ir.module import TRIPLE
 from ptxtool.policy import Policy
 from ptxtool.toolkit.process import run
 
-TRIPLE = "nvptx64-nvidia-cuda"
 Language = Literal["c", "c++", "cuda"]
 
 
@@ -90,9 +90,6 @@ def language_flags(
     else:
         flags = [f"--target={TRIPLE}", "-flto"]
     flags += ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
-    # The optimiser would turn a switch into a table of addresses, and PTX has no tables of
-    # addresses in shared memory.
-    flags += ["-fno-jump-tables"]
     if clang.resource_dir:
         flags += [f"-resource-dir={clang.resource_dir}"]
     return flags + header_flags(language, libc=libc)

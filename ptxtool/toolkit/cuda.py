@@ -73,7 +73,9 @@ def _ask(ptxas: Path) -> tuple[str, list[str], int]:
     version = re.search(r"V(\d+\.\d+\.\d+)", run([ptxas, "--version"]).stdout)
     # CUDA 12 has no --list-arch, and CUDA 13's leaves out the a and f variants.
     names = re.findall(r"'(sm_\w+)'", run([ptxas, "--help"]).stdout)
-    ptx_versions = re.findall(r"^(\d+)\.(\d)$", run([ptxas, "--list-version"]).stdout, re.M)
-    if not (version and names and ptx_versions):
+    # Nor has it --list-version, but it names its newest when it is shown a newer one.
+    refusal = run([ptxas, "--input-as-string", ".version 99.9\n.target sm_75", "-o", os.devnull])
+    newest = re.search(r"current version is '(\d+)\.(\d)'", refusal.stdout)
+    if not (version and names and newest):
         raise InputError(f"{ptxas} does not answer as the ptxas of CUDA 12 or newer does")
-    return version[1], names, max(int(major + minor) for major, minor in ptx_versions)
+    return version[1], names, int(newest[1] + newest[2])

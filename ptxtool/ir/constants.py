@@ -1,0 +1,140 @@
+"""Evaluate a constant to the bytes and addresses that it puts in memory."""
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ptxtool.ir.layout import Layout, is_vector, scalar_bits, sequence_of
+from ptxtool.ir.syntax import address_space, pointer_type, split, string_bytes, take_type
+
+_EMPTY = ("zeroinitializer", "undef", "poison", "null", "false", "{}", "[]", "<{}>")
+
+
+class NotAnAddressError(Exception):
+    """A constant does arithmetic on an address that no loader can repeat."""
+
+
+class Address(NamedTuple):
+    name: str
+    space: int  # of the symbol
+    offset: int
+    seen_as: int  # the address space of the pointer that is stored
+
+    def __str__(self) -> str:
+        own, text = pointer_type(self.space), f"@{self.name}"
+        if self.seen_as != self.space:
+            text = f"addrspacecast ({own} {text} to {pointer_type(self.seen_as)})"
+        if self.offset:
+            text = f"getelementptr (i8, {pointer_type(self.seen_as)} {text}, i64 {self.offset})"
+        return text
+
+
+def contents(
+    type_text: str, value: str, layout: Layout, at: int = 0
+) -> Iterator[tuple[int, bytes | Address]]:
+    """Each piece that may not be zero, with its offset, in order."""
+    if value in _EMPTY:
+        return
+    if value.startswith('c"'):
+        yield at, string_bytes(value[1:])
+    elif bits := scalar_bits(type_text):
+        scalar = evaluate(type_text, value, layout)
+        yield at, scalar if isinstance(scalar, Address) else _bytes(scalar, bits)
+    else:
+        yield from _aggregate(type_text, value, layout, at)
+
+
+def _aggregate(
+    type_text: str, value: str, layout: Layout, at: int
+) -> Iterator[tuple[int, bytes | Address]]:
+    count, element = sequence_of(type_text) or (0, "")
+    if value.startswith("splat ("):
+        items = [take_type(value[7:-1])] * count
+    elif value[0] in "[{<":
+        edge = 2 if value.startswith("<{") else 1
+        items = [take_type(item) for item in split(value[edge:-edge])]
+    else:
+        raise NotAnAddressError
+    bits = scalar_bits(element)
+    if is_vector(type_text) and not element.startswith("ptr"):  # elements are packed bit to bit
+        numbers = [_number(evaluate(*item, layout)) % (1 << bits) for item in items]
+        yield at, _bytes(sum(n << bits * i for i, n in enumerate(numbers)), bits * count)
+        return
+    step = layout.size(element) if element else 0
+    offsets = [i * step for i in range(count)] or [field[0] for field in layout.fields(type_text)]
+    for offset, item in zip(offsets, items, strict=True):
+        yield from contents(*item, layout, at + offset)
+
+
+def _bytes(number: int, bits: int) -> bytes:
+    return (number % (1 << bits)).to_bytes(-(-bits // 8), "little")
+
+
+def _number(scalar: int | Address) -> int:
+    if isinstance(scalar, Address):
+        raise NotAnAddressError
+    return scalar
+
+
+def evaluate(type_text: str, value: str, layout: Layout) -> int | Address:
+    """A scalar constant: its bits, or a symbol's address and an offset."""
+    if value in (*_EMPTY, "true"):
+        return int(value == "true")
+    if value.startswith("@"):
+        return Address(value[1:], address_space(type_text), 0, address_space(type_text))
+    if not value[0].isalpha():
+        return int(value) if type_text[0] == "i" else _float_bits(type_text, value)
+    expression = re.fullmatch(r"(\w+)(?: \w+(?:\(.*?\))?)*? \((.*)\)", value)
+    if not expression:
+        raise NotAnAddressError
+    return _operation(expression[1], split(expression[2]), type_text, layout)
+
+
+def aliasee(value: str, layout: Layout) -> Address:
+    """LLVM prints it with a type only if it is a plain name."""
+    cast_to = re.search(r" to (ptr[^)]*\)?)\)$", value)
+    typed = (
+        take_type(value) if value.startswith("ptr ") else (cast_to[1] if cast_to else "ptr", value)
+    )
+    address = evaluate(*typed, layout)
+    if not isinstance(address, Address):
+        raise NotAnAddressError
+    return address
+
+
+def _operation(name: str, operands: list[str], result: str, layout: Layout) -> int | Address:
+    if name == "getelementptr":
+        base, *indices = (evaluate(*take_type(operand), layout) for operand in operands[1:])
+        return _add(base, layout.offset(operands[0], list(map(_number, indices))))
+    if name in ("add", "sub"):
+        left, right = (evaluate(*take_type(operand), layout) for operand in operands)
+        if name == "add":
+            return _add(right, left) if isinstance(left, int) else _add(left, _number(right))
+        return _add(left, -_number(right))
+    if name in ("addrspacecast", "ptrtoint", "inttoptr", "bitcast"):
+        source = evaluate(*take_type(operands[0].rpartition(" to ")[0]), layout)
+        if isinstance(source, int):
+            return source
+        if scalar_bits(result) >= 64:
+            cast = name == "addrspacecast"
+            return source._replace(seen_as=address_space(result)) if cast else source
+    raise NotAnAddressError
+
+
+def _add(base: int | Address, offset: int) -> int | Address:
+    return base + offset if isinstance(base, int) else base._replace(offset=base.offset + offset)
+
+
+def _float_bits(type_text: str, value: str) -> int:
+    if value[:3] in ("0xL", "0xM"):  # printed as two 64-bit halves, the low one first
+        return int(value[19:] + value[3:19], 16)
+    if value[:3] in ("0xH", "0xR", "0xK"):
+        return int(value[3:], 16)
+    double = bytes.fromhex(value[2:].zfill(16)) if "x" in value else struct.pack(">d", float(value))
+    bits = int.from_bytes(double)
+    if type_text == "double":
+        return bits
+    if bits >> 52 & 0x7FF == 0x7FF:  # a conversion would make a signalling NaN quiet
+        return bits >> 63 << 31 | 0xFF << 23 | bits >> 29 & 0x7FFFFF
+    return int.from_bytes(struct.pack(">f", *struct.unpack(">d", double)))

@@ -1,0 +1,83 @@
+"""llvmlite. LLVM ends the process when it meets an error, so only workers call these."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import llvmlite.binding as binding
+
+from ptxtool.ir.module import TRIPLE, Module
+from ptxtool.ir.syntax import seal
+
+Native = Any  # a module inside LLVM
+Machine = Any  # LLVM's description of one GPU
+
+
+def set_options(options: Iterable[str]) -> None:
+    for option in options:
+        binding.set_option("ptxtool", option)
+
+
+def read(data: bytes | str) -> Native:
+    """Parse and verify bitcode or text from outside; raises RuntimeError."""
+    parse = binding.parse_bitcode if isinstance(data, bytes) else binding.parse_assembly
+    module = parse(data, binding.create_context())
+    module.name = "input"
+    module.verify()
+    return module
+
+
+def parse(module: Module | str) -> Native:
+    return binding.parse_assembly(str(module))
+
+
+def text_of(native: Native) -> Module:
+    return Module(seal(str(native)))
+
+
+def merge(modules: Sequence[Native]) -> Native:
+    """Each link walks all that its destination holds, so this links halves, not one by one."""
+    if len(modules) == 1:
+        return modules[0]
+    merged = merge(modules[: len(modules) // 2])
+    merged.link_in(merge(modules[len(modules) // 2 :]))
+    return merged
+
+
+def internalize(native: Native, names: Iterable[str]) -> None:
+    for name in names:
+        for find in (native.get_function, native.get_global_variable):
+            with contextlib.suppress(NameError):
+                find(name).linkage = "internal"
+
+
+def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machine:
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    target = binding.Target.from_triple(TRIPLE).create_target_machine(
+        cpu=arch, features=f"+ptx{ptx_version}" if ptx_version else "", opt=speed_level
+    )
+    target.set_asm_verbosity(False)
+    return target
+
+
+def _builder(target: Machine, speed_level: int) -> Any:
+    tuning = binding.create_pipeline_tuning_options(speed_level)
+    tuning.slp_vectorization = speed_level > 1  # as clang does; it pairs half-precision work
+    return binding.create_pass_builder(target, tuning)
+
+
+def optimize(native: Native, target: Machine, speed_level: int) -> None:
+    builder = _builder(target, speed_level)
+    builder.getModulePassManager().run(native, builder)
+
+
+def run_passes(native: Native, *names: str, target: Machine = None) -> None:
+    manager = binding.create_new_module_pass_manager()
+    for name in names:
+        getattr(manager, f"add_{name}_pass")()
+    manager.run(native, _builder(target or machine(), 0))
+
+
+def emit(native: Native, target: Machine) -> str:
+    return str(target.emit_assembly(native))

@@ -1,0 +1,42 @@
+"""Names that PTX cannot spell, that it reserves, or that the back end makes up itself."""
+
+import re
+from collections.abc import Iterable
+
+from ptxtool.ptx.reader import rename
+
+_IDENTIFIER = re.compile(r"[A-Za-z][\w$]*|[_$][\w$]+", re.ASCII)
+_RESERVED = re.compile(
+    r"A7|WARP_SZ|function_name|inlined_at|__U[DF]T(_\w+)?|__cuda_(sm\d|reduxsync|syscall)\w*"
+    r"|.*\$(host|ahead)"  # our own markers
+    r"|malloc|free|vprintf|vfprintf|__assertfail|__profile"  # ptxas takes these for the driver's
+)
+_GENERATED = re.compile(
+    r"(param|retval|func_retval|prototype_|__local_depot|.+_param_)\d+|.+_vararg|\$L_.*"
+)
+DISGUISE = "$host"
+
+
+def can_spell(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name)) and not _RESERVED.fullmatch(name)
+
+
+def is_safe(name: str) -> bool:
+    return can_spell(name) and not _GENERATED.fullmatch(name)
+
+
+def respelt(name: str, tag: str) -> str:
+    """A safe name that shows the old one."""
+    return re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII).replace("$L_", "_L_") + f"${tag}"
+
+
+def inside_llvm(name: str) -> str:
+    """A name that the host needs stays, even if the back end makes up the same one. It is
+    disguised until the PTX is written, and then the back end's gives way."""
+    return name + DISGUISE if _GENERATED.fullmatch(name) else name
+
+
+def repair_ptx(ptx: str, symbols: Iterable[str]) -> str:
+    disguised = [name.removesuffix(DISGUISE) for name in symbols if name.endswith(DISGUISE)]
+    swaps = {name: f"{name}$ptx" for name in disguised}
+    return rename(ptx, swaps | {inside_llvm(name): name for name in disguised})

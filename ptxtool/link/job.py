@@ -1,0 +1,50 @@
+"""All that a link is asked to do."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ptxtool.arch import Target
+from ptxtool.policy import Policy
+from ptxtool.toolkit.cuda import Toolkit
+
+IMAGE_FORMATS = ("ptx", "cubin", "fatbin")
+LIBRARY_FORMATS = ("bc", "ll")
+PROGRAM = "program"  # a fatbin that has to have start-up code
+
+
+class Source(NamedTuple):
+    path: Path
+    whole: bool = False  # of an archive: link every member, needed or not
+
+
+class Budgets(NamedTuple):
+    """The most that any one kernel may use. All but registers are in bytes."""
+
+    registers: int | None = None
+    spills: int | None = None
+    stack: int | None = None
+    shared: int | None = None
+
+
+class Job(NamedTuple):
+    sources: tuple[Source, ...]
+    output: Path
+    format: str
+    targets: tuple[Target, ...]  # none: the newest that the inputs name
+    policy: Policy
+    toolkit: Toolkit
+    exports: tuple[str, ...] = ()
+    wanted: tuple[str, ...] = ()  # -u: taken from archives and kept, if defined
+    start_files: bool = True
+    default_libraries: bool = True
+    check_prototypes: bool = True
+    constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini
+    stack_size_warning: bool = True
+    llvm_options: tuple[str, ...] = ()
+    budgets: Budgets = Budgets()
+    remarks: bool = False
+    why: tuple[str, ...] = ()
+    workers: int | None = None
+    use_cache: bool = True
+    save_temps: Path | None = None
+    time_trace: Path | None = None

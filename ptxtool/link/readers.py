@@ -1,0 +1,126 @@
+"""Open one piece of device code. This runs in a worker, since damaged bitcode can kill LLVM."""
+
+import io
+import re
+
+from ptxtool.arch import LLVM_MAJOR
+from ptxtool.errors import InputError, message
+from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
+from ptxtool.ir import llvm
+from ptxtool.ir.module import DATA_LAYOUT, TRIPLE
+from ptxtool.link.summarize import summarize
+from ptxtool.link.summary import FUNCTION, KERNEL, STRONG, VARIABLE, WEAK, Need, Summary, Symbol
+from ptxtool.ptx.reader import statements, without_comments
+
+
+def scan(code: Code) -> tuple[bytes, bytes]:
+    """The encoded summary, and the text that later stages work from."""
+    if code.form == "cubin":
+        return _cubin_summary(code).encode(), b""
+    if code.form == "ptx":
+        ptx = without_comments(_text(code))
+        return _ptx_summary(code, ptx).encode(), ptx.encode()
+    module = llvm.text_of(read_ir(code))
+    return summarize(module).encode(), str(module).encode()
+
+
+def as_bitcode(code: Code) -> bytes:
+    return bytes(read_ir(code).as_bitcode())
+
+
+def _text(code: Code) -> str:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(code.data), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        text = "\0\0"
+    if "\0" in text.removesuffix("\0"):
+        raise InputError(message(f"{code.name} is not text in UTF-8", "save it as UTF-8"))
+    return text.removesuffix("\0")
+
+
+def read_ir(code: Code) -> llvm.Native:
+    data: bytes | str = code.data
+    if code.form == "ll":
+        data = _text(code)
+        if not re.search(r"^\s*target\s+datalayout", data, re.M):
+            # Alignments that the text leaves out are filled in while it is parsed.
+            data = f'target datalayout = "{DATA_LAYOUT}" {data}'
+    try:
+        native = llvm.read(data)
+    except RuntimeError as error:
+        raise InputError(_unreadable(code, str(error))) from None
+    if native.triple and not native.triple.startswith("nvptx64"):
+        headline = f"{code.name} was compiled for {native.triple}, not for {TRIPLE}"
+        raise InputError(message(headline, COMPILE_FOR_DEVICE))
+    if re.search(r"p[0-5]?:32", native.data_layout):
+        headline = f"{code.name} was compiled with 32-bit pointers"
+        raise InputError(message(headline, "compile it without -fcuda-short-ptr"))
+    native.triple, native.data_layout = TRIPLE, DATA_LAYOUT
+    return native
+
+
+def _unreadable(code: Code, error: str) -> str:
+    lines = [line for line in error.splitlines() if line and not line.endswith("parsing error")]
+    if code.form == "ll":
+        first = re.sub(r"^(?:<string>(:\d+:\d+): error)?(?:: )?", r"\1: ", lines[0], count=1)
+        return message(code.name + first, *lines[1:3])
+    producer = re.search(r"Producer: 'LLVM(\d+)", error)
+    if producer and int(producer[1]) > LLVM_MAJOR:
+        return message(
+            f"{code.name} is bitcode of LLVM {producer[1]}, newer than our LLVM {LLVM_MAJOR}",
+            f"compile it with clang {LLVM_MAJOR} or older, or with 'ptxtool compile'",
+        )
+    return damaged(code, lines[0])
+
+
+def damaged(code: Code, cause: str) -> str:
+    return message(
+        f"{code.name} is truncated or damaged bitcode: {cause}",
+        f"compile it again, with clang {LLVM_MAJOR} or older",
+    )
+
+
+def _ptx_summary(code: Code, ptx: str) -> Summary:
+    try:
+        found = list(statements(ptx))
+    except ValueError as error:
+        raise InputError(f"{code.name} is not whole PTX: {error}") from None
+    target = next((re.search(r"sm_\w+", s.text) for s in found if s.kind == "target"), None)
+    if not target:
+        raise InputError(f"{code.name} is not PTX: it has no .version and .target")
+    kinds = {"entry": KERNEL, "func": FUNCTION}
+    symbols = [
+        Symbol(s.name, kinds.get(s.kind, VARIABLE), STRONG if s.linkage == "visible" else WEAK)
+        for s in found
+        if s.is_definition and s.linkage
+    ]
+    needs = {s.name: Need() for s in found if s.linkage == "extern"}
+    return Summary(symbols, needs, arch=target[0])
+
+
+def _cubin_summary(code: Code) -> Summary:
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+    from elftools.elf.sections import SymbolTableSection
+
+    symbols, needs = [], {}
+    try:
+        cubin = ELFFile(io.BytesIO(code.data))
+        if cubin["e_type"] != "ET_REL":
+            headline = f"{code.name} is a finished cubin, which cannot be linked again"
+            raise InputError(message(headline, "link its inputs, or make it with 'ptxas -c'"))
+        table = cubin.get_section_by_name(".symtab")
+        for entry in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+            binding = entry["st_info"]["bind"]
+            if binding == "STB_LOCAL":
+                continue
+            if entry["st_shndx"] == "SHN_UNDEF":
+                needs[entry.name] = Need(weak=binding == "STB_WEAK")
+                continue
+            kind = FUNCTION if entry["st_info"]["type"] == "STT_FUNC" else VARIABLE
+            is_kernel = cubin.get_section_by_name(f".nv.constant0.{entry.name}") is not None
+            linkage = WEAK if binding == "STB_WEAK" else STRONG
+            symbols.append(Symbol(entry.name, KERNEL if is_kernel else kind, linkage))
+    except ELFError as error:
+        raise InputError(f"{code.name} is a damaged cubin: {error}") from None
+    return Summary(symbols, needs, arch=str(code.arch or ""))

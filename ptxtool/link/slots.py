@@ -1,0 +1,74 @@
+"""Permission to use one more core, so that parallel links do not swamp the machine.
+
+A link's first worker runs on the core that the build gave the link. Each further one needs a token
+from Make's or Ninja's jobserver, or, where there is none, one of the machine's lock files.
+"""
+
+import contextlib
+import os
+import re
+import stat
+from collections.abc import Callable
+
+from ptxtool.cache import cache_dir
+
+Release = Callable[[], object]
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Slots:
+    def __init__(self, *, limited_by_user: bool) -> None:
+        self._jobserver = _open_jobserver(os.environ.get("MAKEFLAGS", ""))
+        self._limited_by_user = limited_by_user
+
+    def take(self) -> Release | None:
+        """Never waits."""
+        if self._jobserver is not None:
+            return _token(self._jobserver)
+        return (lambda: None) if self._limited_by_user else _lock_file()
+
+
+def _open_jobserver(make_flags: str) -> int | None:
+    offers = re.findall(r"--jobserver-(?:auth|fds)=(?:fifo:(\S+)|(\d+),\d+)", make_flags)
+    for fifo, descriptor in offers[-1:]:
+        # Make's own descriptor blocks, and is closed unless the rule is marked recursive.
+        path = fifo or f"/proc/self/fd/{descriptor}"
+        with contextlib.suppress(OSError):
+            if stat.S_ISFIFO(os.stat(path).st_mode):
+                return os.open(path, os.O_RDWR | os.O_NONBLOCK)
+    return None
+
+
+def _token(jobserver: int) -> Release | None:
+    try:
+        token = os.read(jobserver, 1)
+    except BlockingIOError:
+        return None
+    return lambda: os.write(jobserver, token)
+
+
+def _lock_file() -> Release | None:
+    import fcntl
+
+    folder = cache_dir() / "slots" / os.uname().nodename
+    for number in range(1, core_count()):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock = os.open(folder / str(number), os.O_CREAT | os.O_RDONLY, 0o666)
+        except OSError:
+            return lambda: None  # with nowhere to agree, each link is on its own
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            os.close(lock)
+            continue
+
+        def release(lock: int = lock) -> None:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # workers have inherited the descriptor
+            os.close(lock)
+
+        return release
+    return None

@@ -1,0 +1,1 @@
+"""PTX text: cut it into statements, rename in it, and join modules."""

@@ -1,0 +1,69 @@
+"""Drive ptxas, nvlink and fatbinary.
+
+They run in the current folder, on fixed relative names: some names end up in their output.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ptxtool.arch import Arch
+from ptxtool.policy import Policy
+from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.toolkit.process import run
+
+
+class Output(NamedTuple):
+    data: bytes | None  # None if the program failed
+    log: str
+
+
+def _run(program: Path, arguments: Sequence[str], output: str) -> Output:
+    done = run([program, *arguments])
+    if done.returncode < 0:
+        return Output(None, f"{done.stdout}\n{program.name} died of signal {-done.returncode}")
+    return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)
+
+
+def ptxas(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy, *, relocatable: bool) -> Output:
+    Path("module.ptx").write_text(ptx, encoding="utf-8")
+    flags = [f"-arch={arch}", "--verbose", f"-O{policy.speed_level}"]
+    if policy.debug_info == "full":
+        flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
+    elif policy.debug_info == "lines":
+        flags += ["-lineinfo"]
+    flags += ["-c"] * relocatable
+    flags += ["module.ptx", "-o", "module.cubin"]
+    return _run(toolkit.program("ptxas"), flags, "module.cubin")
+
+
+def nvlink(toolkit: Toolkit, cubins: Sequence[bytes], arch: Arch, policy: Policy) -> Output:
+    names = [f"{number}.cubin" for number in range(len(cubins))]
+    for name, cubin in zip(names, cubins, strict=True):
+        Path(name).write_bytes(cubin)
+    flags = [f"-arch={arch}", *["-g"] * (policy.debug_info == "full"), "-o", "linked.cubin"]
+    return _run(toolkit.program("nvlink"), [*flags, *names], "linked.cubin")
+
+
+def fatbinary(
+    toolkit: Toolkit, images: Sequence[tuple[Arch, str, bytes]], *, debug: bool
+) -> Output:
+    """Each image is an architecture, `elf` or `ptx`, and its bytes."""
+    flags = ["--64", "--compress=false", "--create=image.fatbin", *["-g"] * debug]
+    for arch, kind, data in images:
+        name = f"{arch}.{'cubin' if kind == 'elf' else kind}"
+        Path(name).write_bytes(data)
+        flags.append(f"--image3=kind={kind},sm={arch.number}{arch.suffix},file={name}")
+    return _run(toolkit.program("fatbinary"), flags, "image.fatbin")
+
+
+class Message(NamedTuple):
+    severity: str  # warning, error or fatal
+    line: int  # in the PTX, or 0
+    text: str
+
+
+def messages(log: str) -> list[Message]:
+    found = re.findall(r"^\w+ +(?:.*, line (\d+); )?(warning|error|fatal) *: (.*)", log, re.M)
+    return [Message(severity, int(line or 0), text.strip()) for line, severity, text in found]
