@@ -17,10 +17,12 @@ from ptxtool.ir.syntax import address_space, split, take_type
 from ptxtool.legalize.finding import Finding
 
 _SCOPE = r'(?: syncscope\("(?P<scope>[^"]*)"\))?'
+_ORDER = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
 _ACCESS = re.compile(
     r"^  (?P<assign>%\S+ = )?(?P<kind>load atomic|store atomic|cmpxchg(?: weak)?|atomicrmw)"
     r"(?: volatile)?(?P<operation>(?<=atomicrmw) \w+|(?<=atomicrmw volatile) \w+|) (?P<operands>.*?)"
-    rf"{_SCOPE} (?P<order>\w+)(?: (?P<on_failure>\w+))?, align (?P<align>\d+)(?P<metadata>.*)",
+    rf"{_SCOPE} (?P<order>{_ORDER})(?: (?P<on_failure>{_ORDER}))?"
+    r", align (?P<align>\d+)(?P<metadata>.*)",
     re.M,
 )
 _FENCE = re.compile(rf"^  fence{_SCOPE} (?P<order>\w+)(?P<metadata>.*)", re.M)

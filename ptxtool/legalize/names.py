@@ -25,6 +25,12 @@ def is_safe(name: str) -> bool:
     return can_spell(name) and not _GENERATED.fullmatch(name)
 
 
+def parameter_of(name: str) -> str:
+    """The function that would have a parameter of this name."""
+    match = re.fullmatch(r"(.+)_param_\d+", name)
+    return match[1] if match else ""
+
+
 def respelt(name: str, tag: str) -> str:
     """A safe name that shows the old one."""
     return re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII).replace("$L_", "_L_") + f"${tag}"

@@ -51,7 +51,7 @@ def _link_image(
     with stage("check"):
         check(job, programs, scanner)
         package.require_tools(job, programs)
-        warnings = [text for program in programs for text in assign_names(program)]
+        warnings = [text for program in programs for text in assign_names(program, job.exports)]
     with stage("split"):
         parts = [part for program in programs for part in plan(job, program)]
     with stage("compile"):

@@ -1,7 +1,7 @@
 """Give each definition one name that PTX can spell and that nothing else in the link has."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 
 from ptxtool.legalize import names
@@ -9,7 +9,7 @@ from ptxtool.link.program import Definition, Program
 from ptxtool.link.summary import KERNEL, LOCAL
 
 
-def assign_names(program: Program) -> Iterator[str]:
+def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:
     """Yields a warning for each name that the host could have looked up, and now cannot."""
     taken: set[str] = set()
     for definition in program.live:
@@ -23,12 +23,16 @@ def assign_names(program: Program) -> Iterator[str]:
         definition.name = next(choice for choice in choices if choice not in taken)
 
     for_the_host = {d: name for d, name in program.host_names.items() if d.is_ir}
+    kernels = {name for each, name in for_the_host.items() if each.symbol.kind == KERNEL}
     for definition in sorted(for_the_host, key=lambda each: each.symbol.linkage == LOCAL):
         definition.name = name = for_the_host[definition]
-        if name in taken or not names.can_spell(name):
+        # Tools know a kernel's parameters by name too, so a variable gives way to one.
+        yields = definition.symbol.kind != KERNEL and name not in exports
+        clashes = name in taken or (yields and names.parameter_of(name) in kernels)
+        if clashes or not names.can_spell(name):
             rename(definition, name)
             if definition.symbol.linkage != LOCAL or definition.symbol.kind == KERNEL:
-                cause = "another symbol has that name" if name in taken else "PTX cannot spell it"
+                cause = "another symbol has that name" if clashes else "PTX cannot spell it"
                 yield f"the host will find '{name}' as '{definition.name}': {cause}"
         taken.add(definition.name)
 
