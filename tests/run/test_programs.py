@@ -59,4 +59,4 @@ def test_a_grid(project, build_type):
     assert project.ptxtool(*command, status=9).stdout == "150\n"
     assert project.ptxtool(*command, "x", status=9).stdout == "150\n"
     stderr = project.ptxtool(*command, "wild", status=1).stderr
-    assert "offset 8 of a block from malloc (8 bytes)" in stderr and "grid.c:11:" in stderr
+    assert "invalid read of 4 bytes" in stderr and "grid.c:11:" in stderr

@@ -100,9 +100,9 @@ wild:
 }
 
 ; A thread that keeps reading atomically may be waiting for another.
-define void @poll() alwaysinline nounwind {
+define void @poll(i64 %cost) alwaysinline nounwind {
   %old = load i64, ptr $GRID_POLLS, !tbaa !2
-  %new = sub i64 %old, 1
+  %new = sub i64 %old, %cost
   store i64 %new, ptr $GRID_POLLS, !tbaa !2
   %spent = icmp slt i64 %new, 0
   br i1 %spent, label %wait, label %done

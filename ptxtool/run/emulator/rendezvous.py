@@ -9,7 +9,9 @@ from functools import reduce
 from ptxtool.run.emulator.abi import FULL_WARP, WARP_SIZE, Barrier, Collective, State
 from ptxtool.run.emulator.block import Block
 
-READY, PAUSED, DONE = int(State.READY), int(State.PAUSED), int(State.DONE)
+# Plain integers are much quicker than an enumeration's members.
+READY, PAUSED, DONE = map(int, (State.READY, State.PAUSED, State.DONE))
+BARRIER, WARP, CONVERGE = map(int, (State.BARRIER, State.WARP, State.CONVERGE))
 _PATIENCE = 64  # turns for which activemask waits for the rest of its warp
 
 Lanes = dict[int, int]  # each participant's value
@@ -62,28 +64,31 @@ class Rendezvous:
     def release(self, states: list[int], kinds: set[int]) -> bool:
         """Make ready every thread whose wait is over. False if no thread can run."""
         waits = kinds - {DONE}
-        if waits == {State.BARRIER} and not self._gatherings:  # everyone at __syncthreads()
-            states = [DONE if state == DONE else READY for state in states]
-        elif max(waits) > PAUSED:
+        if waits == {BARRIER} and not self._gatherings:  # everyone at __syncthreads()
+            after = [DONE if each == DONE else READY for each in states] if DONE in kinds else None
+            self._block.states[:] = array("Q", after or bytes(8 * len(states)))
+            return True
+        if max(waits) > PAUSED:
             for start in range(0, len(states), WARP_SIZE):
                 self._release_warp(states, start)
             self._release_whole_block(states)
         self._block.states[:] = array("Q", states)
-        return min(states) <= PAUSED
+        return min(set(states)) <= PAUSED
 
     def _release_warp(self, states: list[int], start: int) -> None:
         warp = states[start : start + WARP_SIZE]
         waits = set(warp) - {DONE}
-        for wait in waits:
-            if wait & 0xFF == State.WARP:
-                self._exchange(states, start, warp, wait)
-        if State.CONVERGE in waits:
-            self._converge(states, start)
-        # A barrier counts whole warps, leaving out the threads that have exited.
-        elif {wait & 0xFF00FF for wait in waits} == {
-            min(waits, default=0) & 0xFF0000 | State.BARRIER
-        }:
+        if max(waits, default=READY) <= PAUSED:
+            return
+        kinds = {wait & 0xFF for wait in waits}
+        if kinds == {BARRIER} and len({wait >> 16 & 0xFF for wait in waits}) == 1:
+            # A barrier counts whole warps, leaving out the threads that have exited.
             self._arrive(states, [start + i for i, state in enumerate(warp) if state != DONE])
+        for wait in waits:
+            if wait & 0xFF == WARP:
+                self._exchange(states, start, warp, wait)
+        if CONVERGE in kinds:
+            self._converge(states, start)
 
     def _exchange(self, states: list[int], start: int, warp: list[int], wait: int) -> None:
         block, mask, kind = self._block, wait >> 32, wait >> 8 & 0xFF
@@ -115,7 +120,7 @@ class Rendezvous:
             return
         groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for lane, state in enumerate(warp):
-            if state == State.CONVERGE:
+            if state == CONVERGE:
                 groups[tuple(self._block.sites(start + lane))[::-1]].append(lane)
         starving = self._waited[start] >= _PATIENCE
         if starving or len(groups) == 1:

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import islice
 
+from ptxtool.demangle import demangle
 from ptxtool.errors import message
 from ptxtool.run.emulator import abi
 from ptxtool.run.emulator.abi import State, Thread
@@ -71,7 +72,7 @@ def _trace(module: Module, block: Block, thread: int) -> list[str]:
             break
         *inlined, place = source_places(module, site)
         lines += [f"{each}: inlined" for each in inlined]
-        lines.append(
-            f"{place}: {'called from' if depth else 'in'} {function_at(module, site).name}"
-        )
+        # The linker makes the names of static functions unique with a suffix.
+        function = demangle(function_at(module, site).name.partition("$")[0])
+        lines.append(f"{place}: {'called from' if depth else 'in'} {function}")
     return lines

@@ -9,11 +9,12 @@ from ptxtool.run.emulator.block import Block
 from ptxtool.run.emulator.memory import Memory
 from ptxtool.run.emulator.rendezvous import DONE, PAUSED, READY, Rendezvous
 
-# A block that keeps pausing may be waiting for a later one, so that one starts too, as long as a
+# A block that runs for long may be waiting for a later one, so that one starts too, as long as a
 # GPU could hold them all.
 MAX_RESIDENT_THREADS = 1 << 16
 MAX_RESIDENT_BLOCKS = 2048
-_PAUSES_PER_TURN = 8
+_SWEEPS_PER_TURN = 2048
+_SWEEPS_PER_PAUSE = 256
 
 
 class Deadlock(Exception):
@@ -33,9 +34,9 @@ class Scheduler:
 
     def run(self, geometry: Geometry, new_block: Callable[[], Block]) -> None:
         # The fewer threads there are to take turns, the longer a turn can be.
-        self._words[Grid.POLL_MASK] = self._words[Grid.POLLS] = (
-            max(32, 32768 >> geometry.threads.bit_length()) - 1
-        )
+        polls = max(512, 1 << 15 >> geometry.threads.bit_length())
+        alone = geometry.threads == 1 and geometry.grid == (1, 1, 1)
+        self._words[Grid.POLL_MASK] = self._words[Grid.POLLS] = (1 << 24 if alone else polls) - 1
         most = min(MAX_RESIDENT_BLOCKS, MAX_RESIDENT_THREADS // geometry.threads)
         places = _places(geometry.grid)
         resident: deque[tuple[Block, Rendezvous]] = deque()
@@ -58,8 +59,8 @@ class Scheduler:
         words = self._words
         words[Grid.CTAID_X], words[Grid.CTAID_Y], words[Grid.CTAID_Z] = block.place
         self._memory.map(block.shared)
-        pauses = 0
-        while pauses < _PAUSES_PER_TURN:
+        sweeps = 0
+        while sweeps < _SWEEPS_PER_TURN:
             record: int | None = block.start
             while record and (record := self._sweep(record, block.end)):
                 thread = block.thread_at(record)
@@ -73,7 +74,7 @@ class Scheduler:
                 return True
             if not rendezvous.release(states, kinds):
                 raise Deadlock(block)
-            pauses += PAUSED in kinds
+            sweeps += _SWEEPS_PER_PAUSE if PAUSED in kinds else 1
         return False
 
 

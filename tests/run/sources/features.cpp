@@ -40,7 +40,7 @@ __attribute__((noinline)) double total(const char *kinds, ...) {
 }
 
 __attribute__((noinline)) long depth(int n) {
-  volatile char sized[n % 7 + 1];
+  volatile char *sized = (char *)__builtin_alloca(n % 7 + 1);
   sized[n % 7] = 1;
   return n ? depth(n - 1) + sized[n % 7] : 0;
 }

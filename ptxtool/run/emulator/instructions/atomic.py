@@ -7,7 +7,7 @@ from ptxtool.run.emulator.instructions import formats, movement
 from ptxtool.run.emulator.instructions.integer import WORDS
 from ptxtool.run.emulator.instructions.table import FLOATS, HALVES, rule
 from ptxtool.run.emulator.translate.operation import Operation
-from ptxtool.run.emulator.translate.values import F32, PRED, Value, join
+from ptxtool.run.emulator.translate.values import F32, PRED, U64, Value, join
 
 _UPDATES: dict[str, Callable[..., Value]] = {
     "add": Value.__add__,
@@ -21,6 +21,7 @@ _UPDATES: dict[str, Callable[..., Value]] = {
     "exch": lambda old, new: new,
     "cas": lambda old, expected, new: old.unless(old.eq(expected), new),
 }
+_FAILED_ATTEMPT = 128  # in polls
 _COMMON = f"global shared shared::cta shared::cluster L2::cache_hint {movement.ORDERS}"
 
 
@@ -33,7 +34,6 @@ def _atomic(op: Operation) -> None:
     name, width, size = op.which(" ".join(_UPDATES)), movement.width_of(op), op.type.bits // 8
     at = 1 if op.name == "atom" else 0
     movement.skip_cache_policy(op)
-    op.code.emit("call void @poll()")
     reach, address = op.address(at, movement.space_of(op, "atomic"))
     pointer = op.locate(reach, address, width * size, write=True)
     columns = [op.elements(at + 1 + i, width) for i in range(2 if name == "cas" else 1)]
@@ -50,6 +50,9 @@ def _atomic(op: Operation) -> None:
         movement.store(op, new, pointer, index * size)
         if at:
             op.write(op.elements(0, width)[index], old)
+    # An update that changes nothing is most likely an attempt on a lock.
+    cost = op.code.constant(U64, 1).unless(new.bits().eq(old.bits()), _FAILED_ATTEMPT)
+    op.code.emit(f"call void @poll({cost})")
 
 
 def _add_floats(a: Value, b: Value, is_global: Value) -> Value:

@@ -56,7 +56,7 @@ def _pointer(op: Operation, index: int, size: int) -> str:
 @rule("ld ldu", _DATA, f"{SPACES} {ORDERS} {HINTS} {VECTORS}")
 def _load(op: Operation) -> None:
     if not _MAY_SPIN.isdisjoint(op.modifiers):
-        op.code.emit("call void @poll()")
+        op.code.emit("call void @poll(i64 1)")
     width, size = width_of(op), op.type.bits // 8
     pointer = _pointer(op, 1, width * size)
     for index, name in enumerate(op.elements(0, width)):
