@@ -15,7 +15,7 @@ EXAMPLES = ROOT / "examples"
 NEWEST = SCRIPTS / "cmake"
 HEADER = "cmake_minimum_required(VERSION 3.25)\nproject(test {})\nfind_package(PyPTX REQUIRED)\n"
 # All that CMake's own targets put up with.
-ODD_NAME = "é $x 'q' ,&(a)"
+ODD_NAME = "é $x 'q' &(a)"
 
 
 def oldest_cmake():

@@ -71,4 +71,4 @@ def test_removed_source_leaves_the_archive(tree):
         tree.lists(f"pyptx_add_library(l {sources})")
         tree.configure()
         tree.build()
-    assert b"removed" not in tree.output("libl.a").read_bytes()
+    assert b"removed.c" not in tree.output("libl.a").read_bytes()

@@ -113,7 +113,7 @@ def borrowing_wheel(folder, name):
     stem = f"{name.replace('-', '_')}-{version(name)}"
     with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as archive:
         metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version(name)}\n"
-        archive.writestr(f"{stem}.pth", SITE_PACKAGES)
+        archive.writestr(f"{stem}.pth", f"import sys; sys.path.insert(0, {SITE_PACKAGES!r})")
         archive.writestr(f"{stem}.dist-info/METADATA", metadata)
         archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr(f"{stem}.dist-info/RECORD", "")

@@ -13,7 +13,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
 add_subdirectory(library)
 
 add_executable(generator generator.c)
-add_custom_command(OUTPUT table.h COMMAND generator > table.h DEPENDS generator)
+add_custom_command(OUTPUT table.h COMMAND generator > table.h DEPENDS generator VERBATIM)
 
 add_executable(program program.cpp table.h)
 target_include_directories(program PRIVATE "${PROJECT_BINARY_DIR}")
