@@ -41,6 +41,9 @@ def _link_image(
     job: Job, inputs: Sequence[tuple[Input, bool]], scanner: Scanner, cache: Cache, workers: Workers
 ) -> bytes:
     stage = workers.timeline.span
+    if job.registered is None:
+        names = (name for given, _ in inputs for each in given.objects for name in each.registered)
+        job = job._replace(registered=tuple(dict.fromkeys(names)))
     with stage("resolve"):
         targets = job.targets or [default_target(job, inputs, scanner)]
         programs = [resolve(job, target, inputs, scanner) for target in targets]
@@ -61,6 +64,10 @@ def _link_image(
             job, programs, list(zip(parts, results, strict=True)), scanner, workers
         )
         output = package.output(job, images, workers)
+    if any(limit is not None for limit in job.budgets):
+        from ptxtool.link import budgets
+
+        budgets.enforce(job, images, cache, workers)
     notices.print_llvm_output(results)
     warnings += [text for image in images for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):

@@ -6,6 +6,7 @@ import re
 from ptxtool.arch import LLVM_MAJOR
 from ptxtool.errors import InputError, message
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
+from ptxtool.inputs.text import decode
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE
 from ptxtool.link.summarize import summarize
@@ -18,7 +19,7 @@ def scan(code: Code) -> tuple[bytes, bytes]:
     if code.form == "cubin":
         return _cubin_summary(code).encode(), b""
     if code.form == "ptx":
-        ptx = without_comments(_text(code))
+        ptx = without_comments(decode(code.data, code.name))
         return _ptx_summary(code, ptx).encode(), ptx.encode()
     module = llvm.text_of(read_ir(code))
     return summarize(module).encode(), str(module).encode()
@@ -28,20 +29,10 @@ def as_bitcode(code: Code) -> bytes:
     return bytes(read_ir(code).as_bitcode())
 
 
-def _text(code: Code) -> str:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(code.data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        text = "\0\0"
-    if "\0" in text.removesuffix("\0"):
-        raise InputError(message(f"{code.name} is not text in UTF-8", "save it as UTF-8"))
-    return text.removesuffix("\0")
-
-
 def read_ir(code: Code) -> llvm.Native:
     data: bytes | str = code.data
     if code.form == "ll":
-        data = _text(code)
+        data = decode(code.data, code.name)
         if not re.search(r"^\s*target\s+datalayout", data, re.M):
             # Alignments that the text leaves out are filled in while it is parsed.
             data = f'target datalayout = "{DATA_LAYOUT}" {data}'

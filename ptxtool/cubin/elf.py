@@ -1,0 +1,82 @@
+"""The sections and symbols of a 64-bit ELF file. Damage raises ValueError or struct.error.
+
+pyelftools takes longer to import than a cached link takes to run.
+"""
+
+import struct
+from typing import NamedTuple
+
+# ABI version, type, version, program headers, section headers, flags, then sizes and counts
+_HEADER = struct.Struct("<8xB7xH2xI8xQQI2xHHHHH")
+_SECTION = struct.Struct("<IIQ8xQQII16x")
+_SYMBOL = struct.Struct("<IxBHQ8x")
+_RELOCATABLE = 1
+_NO_BITS = (0, 8, 0x70000007, 0x70000009, 0x7000000A, 0x70000015)  # the last four are CUDA's
+_IN_SECTION_ZERO = 0xFFFF
+
+
+class Section(NamedTuple):
+    flags: int
+    size: int
+    data: memoryview
+
+
+class Symbol(NamedTuple):
+    name: str
+    other: int
+    section: int  # 0 if it is undefined
+    offset: int
+
+
+class Elf:
+    """`data` may go on after the file's end, which `size` gives."""
+
+    def __init__(self, data: bytes | memoryview) -> None:
+        self._data = memoryview(data)
+        self.abi, kind, self.version, programs_at, table_at, self.flags, *rest = (
+            _HEADER.unpack_from(data)
+        )
+        program_size, programs, entry_size, count, names_index = rest
+        if entry_size != _SECTION.size:
+            raise ValueError("it has no table of 64-bit sections")
+        self.is_relocatable = kind == _RELOCATABLE
+        self.size = 0
+        self._part(programs_at, program_size * programs)
+        # Numbers that do not fit the header are in the first section's entry.
+        *_, many, far_index, _ = _SECTION.unpack(self._part(table_at, entry_size))
+        table = list(_SECTION.iter_unpack(self._part(table_at, (count or many) * entry_size)))
+        contents = [
+            Section(flags, size, self._part(0, 0) if kind in _NO_BITS else self._part(at, size))
+            for _, kind, flags, at, size, _, _ in table
+        ]
+        names_index = far_index if names_index == _IN_SECTION_ZERO else names_index
+        if names_index >= len(contents):
+            raise ValueError("its sections have no names")
+        names = bytes(contents[names_index].data)
+        self.sections = {_string(names, row[0]): s for row, s in zip(table, contents, strict=True)}
+
+    def data(self, section: str) -> memoryview:
+        return self.sections[section].data if section in self.sections else self._data[:0]
+
+    def size_of(self, section: str) -> int:
+        return self.sections[section].size if section in self.sections else 0
+
+    def symbols(self) -> list[Symbol]:
+        if not self.data(".symtab"):
+            raise ValueError("it has no symbol table")
+        names = bytes(self.data(".strtab"))
+        rows = _SYMBOL.iter_unpack(self.data(".symtab"))
+        return [Symbol(_string(names, at), *rest) for at, *rest in rows]
+
+    def _part(self, start: int, size: int) -> memoryview:
+        if start + size > len(self._data):
+            raise ValueError("it is cut short")
+        self.size = max(self.size, start + size)
+        return self._data[start : start + size]
+
+
+def _string(table: bytes, start: int) -> str:
+    end = table.find(b"\0", start)
+    if end < 0:
+        raise ValueError("a name is out of range")
+    return table[start:end].decode(errors="replace")

@@ -1,0 +1,154 @@
+"""Describe a file's device code. The result is the document that `inspect --json` prints."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ptxtool.arch import Arch
+from ptxtool.cache import Cache
+from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
+from ptxtool.demangle import demangle
+from ptxtool.errors import InputError, warn
+from ptxtool.inputs.objects import Code
+from ptxtool.inputs.text import decode
+from ptxtool.insight.assemble import Ptx, assembled_kernels
+from ptxtool.insight.contents import read_contents
+from ptxtool.insight.occupancy import occupancy
+from ptxtool.link.scan import Scanner
+from ptxtool.link.summary import KERNEL
+from ptxtool.link.workers import Workers
+from ptxtool.ptx.reader import statements, without_comments
+from ptxtool.toolkit.cuda import Toolkit, find_toolkit
+
+Row = dict[str, Any]
+FIGURES = ("registers", "spills", "stack", "shared", "constant", "occupancy")
+_DEBUG_LEVELS = ("none", "lines", "full")
+_START_UP_KERNEL = "_start"
+
+
+class _Image(NamedTuple):
+    code: Code
+    arch: Arch | None
+    debug: str | None
+    kernels: list[Kernel]
+    ptx: str = ""
+
+
+class Inspector:
+    def __init__(self, workers: Workers, cuda_path: Path | None, threads: int | None) -> None:
+        self._workers, self._cuda_path, self._threads = workers, cuda_path, threads
+        self._cache = Cache()
+        self._scanner = Scanner(self._cache, workers)
+
+    def report(self, path: Path) -> Row:
+        file_format, pieces = read_contents(path)
+        self._scanner.texts([code for code in pieces if code.form in ("bitcode", "ll")])
+        images = [self._image(code) for code in pieces]
+        shown = self._measured(_without_fallbacks(images))
+        self._cache.trim()
+        kernels = [self._row(path, image, kernel) for image in shown for kernel in image.kernels]
+        is_program = any(row["name"] == _START_UP_KERNEL for row in kernels)
+        levels = [image.debug for image in images if image.debug]
+        return {
+            "file": str(path),
+            "format": "program" if is_program and file_format == "fatbin" else file_format,
+            "architectures": [str(a) for a in sorted({i.arch for i in images if i.arch})],
+            "debug": max(levels, key=_DEBUG_LEVELS.index, default=None),
+            "images": [
+                {**_place(path, image), "debug": image.debug, "size": len(image.code.data)}
+                for image in images
+            ],
+            "kernels": kernels,
+        }
+
+    def _image(self, code: Code) -> _Image:
+        if code.form == "cubin":
+            cubin = read_cubin(code.data, code.name)
+            return _Image(code, code.arch or cubin.arch, cubin.debug, cubin.kernels)
+        if code.form == "ptx":
+            return _ptx_image(code)
+        if code.form not in ("bitcode", "ll"):
+            return _Image(code, code.arch, None, [])
+        (summary,), (text,) = self._scanner.summaries([code]), self._scanner.texts([code])
+        kinds = set(re.findall(rb"= distinct !DICompileUnit\(.*?emissionKind: (\w+)", text))
+        debug = "full" if b"FullDebug" in kinds else "lines" if kinds - {b"NoDebug"} else "none"
+        names = sorted(symbol.name for symbol in summary.symbols if symbol.kind == KERNEL)
+        return _Image(code, code.arch or Arch.named(summary.arch), debug, [*map(Kernel, names)])
+
+    @cached_property
+    def _toolkit(self) -> Toolkit:
+        return find_toolkit(self._cuda_path)
+
+    def _measured(self, images: list[_Image]) -> list[_Image]:
+        modules = {
+            index: Ptx(image.code.name, image.ptx, image.arch, image.debug == "full")
+            for index, image in enumerate(images)
+            if image.ptx and image.arch and self._can_assemble(image)
+        }
+        if not modules:
+            return images
+        results = assembled_kernels([*modules.values()], self._toolkit, self._cache, self._workers)
+        kernels = dict(zip(modules, results, strict=True))
+        return [
+            each._replace(kernels=kernels.get(i, each.kernels)) for i, each in enumerate(images)
+        ]
+
+    def _can_assemble(self, image: _Image) -> bool:
+        if image.arch not in self._toolkit.architectures:
+            warn(
+                f"{image.code.name}: CUDA {self._toolkit.version} cannot measure PTX for"
+                f" {image.arch}; give a toolkit that can as --cuda-path"
+            )
+        return image.arch in self._toolkit.architectures
+
+    def _row(self, path: Path, image: _Image, kernel: Kernel) -> Row:
+        best = occupancy(kernel, image.arch.number, self._threads) if image.arch else None
+        return {
+            "name": kernel.name,
+            "demangled": demangle(kernel.name),
+            **_place(path, image),
+            "registers": kernel.registers,
+            "spills": kernel.spills,
+            "stack": "unbounded" if kernel.stack == UNBOUNDED else kernel.stack,
+            "shared": kernel.shared,
+            "constant": kernel.constant,
+            "occupancy": best and round(best.fraction, 4),
+            "threads": best and best.threads,
+            "limited_by": best and best.limited_by,
+        }
+
+
+def _ptx_image(code: Code) -> _Image:
+    text = without_comments(decode(code.data, code.name))
+    try:
+        found = list(statements(text))
+    except ValueError as error:
+        raise InputError(f"{code.name} is not whole PTX: {error}") from None
+    words = [word for s in found if s.kind == "target" for word in re.findall(r"\w+", s.text)]
+    arch = next(filter(None, map(Arch.named, words)), None)
+    if not arch:
+        raise InputError(f"{code.name} is not PTX: it has no .version and .target")
+    lines = "lines" if any(s.kind == "file" for s in found) else "none"
+    names = sorted(s.name for s in found if s.kind == "entry" and s.is_definition)
+    debug = "full" if "debug" in words else lines
+    return _Image(code, code.arch or arch, debug, [*map(Kernel, names)], text)
+
+
+def _without_fallbacks(images: list[_Image]) -> list[_Image]:
+    """PTX that lies beside a cubin of the same kernels is only for newer GPUs."""
+
+    def kernels(image: _Image) -> Iterator[tuple[str, Arch | None, str]]:
+        return ((image.code.name, image.arch, kernel.name) for kernel in image.kernels)
+
+    built = {each for image in images if image.code.form == "cubin" for each in kernels(image)}
+    return [i for i in images if not (i.ptx and built and built.issuperset(kernels(i)))]
+
+
+def _place(path: Path, image: _Image) -> Row:
+    return {
+        "member": image.code.name.removeprefix(str(path))[1:-1] or None,
+        "architecture": str(image.arch) if image.arch else None,
+        "form": image.code.form,
+    }
