@@ -62,6 +62,14 @@ int main(int argc, char **argv) {
     }
   printf("%ld\\n", count);
 }""",
+    "vectorised on the host": """
+unsigned a[4096], b[4096];
+int main(int argc, char **argv) {
+  for (int i = 0; i < 4096; i++) b[i] = i * argc;
+  for (int round = 0; round < 300000; b[round & 4095] ^= round, round++)
+    for (int i = 0; i < 4096; i++) a[i] = a[i] * 3 + b[i];
+  printf("%u\\n", a[77]);
+}""",
     "recursive calls": """
 __attribute__((noinline)) long paths(int x, int y) {
   return x && y ? paths(x - 1, y) * 3 % 1000003 + paths(x, y - 1) % 7 : 1;

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 
 import pytest
-from run.forms import Form, mismatches
+from run.forms import ROWS, Form, mismatches
 from run.test_integer_instructions import INTEGERS, clamp, number, source
 
 # Exponent bits and fraction bits.
@@ -144,11 +144,28 @@ def arithmetic():
         yield form(text, t, [t] * 3, lambda a, b, c, t=t: operate("sub", t, "rn", a, c))
 
 
+def atomics():
+    for t in "f32", "f64", "f16", "bf16":
+        b, add = f"b{width(t)}", f"add{'.noftz' * (width(t) == 16)}.{t}"
+        for space, place, keep in ("global", "[%own]", t != "f32"), ("shared", "[%r8]", True):
+            text = (
+                f"{{{{ .shared .b64 cells[{ROWS}]; mov.u32 %r8, cells; mad.lo.u32 %r8, %t, 8, %r8;"
+            )
+            text += f"ld.{space}.b64 %d7, {place}; st.{space}.{b} {place}, {{1}};"
+            text += f"red.{space}.{add} {place}, {{2}}; ld.{space}.{b} {{0}}, {place};"
+            text += f"st.{space}.b64 {place}, %d7; }}}} mov.u32 %r8, 0"
+            total = partial(operate, "add", t, "rn") if keep else partial(add_flushing, t)
+            yield form(text, t, [t, t], total)
+
+
+def add_flushing(t, a, b):
+    return flush(operate("add", t, "rn", flush(a, t), flush(b, t)), t)
+
+
 def modifiers():
     for t in "f32", "f16":
         plain = partial(operate, "add", t, "rn")
-        flushing = lambda a, b, t=t, f=plain: flush(f(flush(a, t), flush(b, t)), t)  # noqa: E731
-        yield form(f"add.ftz.{t}", t, [t, t], flushing)
+        yield form(f"add.ftz.{t}", t, [t, t], partial(add_flushing, t))
         yield form(f"add.sat.{t}", t, [t, t], lambda a, b, f=plain: saturate(f(a, b)))
     for t in "f32", "f64", "f16", "bf16":
         yield form(f"neg.{t}", t, [t], operator.neg)
@@ -222,6 +239,8 @@ def float_conversions():
         )
 
 
-@pytest.mark.parametrize("family", [arithmetic, modifiers, integer_conversions, float_conversions])
+@pytest.mark.parametrize(
+    "family", [arithmetic, atomics, modifiers, integer_conversions, float_conversions]
+)
 def test_family(family, tier):
     assert mismatches(list(family())) == {}

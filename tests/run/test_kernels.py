@@ -9,7 +9,7 @@ import pytest
 from run.kit import SOURCES
 from support import CUDA, ptxtool, run
 
-from ptxtool.run import KernelError, Module, NoGpu
+from ptxtool.run import KernelError, Module, NoGpu, launch
 
 SOURCE = SOURCES / "kernels.cu"
 NVCC_FLAGS = {"nvcc": ["-lineinfo"], "nvcc-debug": ["-G"]}
@@ -77,6 +77,13 @@ def test_warps(module):
             13,
             2,
         ]
+
+
+def test_warp_synchronous_code(image):
+    values = np.arange(64, dtype="i4").reshape(2, 32)
+    expected = values.cumsum(axis=1)
+    launch(image, "scan", values, block=64, device="cpu")
+    assert (values == expected).all()
 
 
 def test_atomics_and_waiting(module):

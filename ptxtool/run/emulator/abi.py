@@ -27,10 +27,12 @@ REACH = {
 }
 WRITE = 1 << 11  # an access is one word: site << 16 | WRITE | index in REACH << 8 | size
 
-# A call record is the caller's record, site << CALLEE_BITS | callee, then the arguments.
+# A call record is the caller's record, site << CALLEE_BITS | callee, then the arguments. Those of
+# up to 8 bytes within its first four words go in registers instead, as does a result of that size:
+#     i64 function(ptr %call, ptr %result, i64 %a0, i64 %a1, i64 %a2, i64 %a3)
 CALLEE_BITS = 24
 CALL_HEADER = 16
-MIN_RESULT = 16  # room for a result that the caller ignores
+REGISTER_ARGUMENTS = 4
 
 
 def padded(size: int, unit: int = 8) -> int:

@@ -12,7 +12,7 @@ from ptxtool.run.emulator.block import Block
 # Plain integers are much quicker than an enumeration's members.
 READY, PAUSED, DONE = map(int, (State.READY, State.PAUSED, State.DONE))
 BARRIER, WARP, CONVERGE = map(int, (State.BARRIER, State.WARP, State.CONVERGE))
-_PATIENCE = 64  # turns for which activemask waits for the rest of its warp
+_PATIENCE = 16  # turns for which lanes wait for the rest of their warp to catch up
 
 Lanes = dict[int, int]  # each participant's value
 

@@ -73,6 +73,7 @@ def _trace(module: Module, block: Block, thread: int) -> list[str]:
         *inlined, place = source_places(module, site)
         lines += [f"{each}: inlined" for each in inlined]
         # The linker makes the names of static functions unique with a suffix.
-        function = demangle(function_at(module, site).name.partition("$")[0])
+        name = function_at(module, site).name
+        function = demangle(name.partition("$")[0] or name)
         lines.append(f"{place}: {'called from' if depth else 'in'} {function}")
     return lines

@@ -11,7 +11,6 @@ from ptxtool.run.emulator.driver import Driver, FailedAssertion, Misuse
 from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.memory import Memory, WildAccess
 from ptxtool.run.emulator.symbols import Symbols
-from ptxtool.run.emulator.translate.linkage import signature
 
 _STDERR_FORMAT = "__ptxtool_stderr_format"  # our libc prints standard error through this one
 
@@ -57,7 +56,7 @@ class Requests:
             problem, error = str(assertion), Aborted
         raise error(reports.failure(problem, self._symbols.module, block, thread, advice))
 
-    def _call(self, call: int, result: int) -> int:
+    def _call(self, call: int, words: int) -> int:
         """The callee's code, or 0 if the call has been served."""
         number = host.word_at(call + 8) & (1 << abi.CALLEE_BITS) - 1
         function = self._symbols.functions[number]
@@ -66,13 +65,8 @@ class Requests:
         if function.name not in self._driver.functions:
             raise Misuse(f"call of '{function.name}', which the image does not define")
         implementation, widths = self._driver.functions[function.name]
-        if signature(function)[0] < 8 * len(widths):
-            raise Misuse(f"the driver's '{function.name}' is declared with too few parameters")
-        arguments = [
-            host.word_at(call + abi.CALL_HEADER + 8 * index) & (1 << bits) - 1
-            for index, bits in enumerate(widths)
-        ]
-        ctypes.c_uint64.from_address(result).value = implementation(*arguments)
+        arguments = [host.word_at(words + 8 * i) % (1 << bits) for i, bits in enumerate(widths)]
+        ctypes.c_uint64.from_address(words).value = implementation(*arguments)
         return 0
 
     def _failure(

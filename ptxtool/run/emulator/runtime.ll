@@ -7,11 +7,10 @@ define internal void @switch(ptr %from, ptr %to) noinline noredzone nounwind "fr
 }
 
 define internal void @begin_thread() nounwind {
-  %result = alloca [$MIN_RESULT x i8]
   %word = load i64, ptr $GRID_KERNEL
   %entry = getelementptr ptr, ptr $ENTRIES, i64 %word
   %kernel = load ptr, ptr %entry
-  call void %kernel(ptr $GRID_CALL, ptr %result)
+  call i64 %kernel(ptr $GRID_CALL, ptr null, i64 0, i64 0, i64 0, i64 0)
   call i64 @stop(i64 $STATE_DONE, i64 0, i64 0, i64 0, ptr null)
   unreachable
 }
@@ -94,16 +93,26 @@ define preserve_allcc void @pause() noinline nounwind {
   ret void
 }
 
-; Stands in for every function without code. The host serves the call, or answers with code.
-define void @missing(ptr %call, ptr %result) nounwind {
-  %place = ptrtoint ptr %result to i64
+; Stands in for every function without code. The host answers with code, or serves the call and
+; leaves the result in place of the first argument.
+define i64 @missing(ptr %call, ptr %result, i64 %a0, i64 %a1, i64 %a2, i64 %a3) nounwind {
+  %words = alloca [4 x i64]
+  store i64 %a0, ptr %words
+  %a1.at = getelementptr i64, ptr %words, i64 1
+  store i64 %a1, ptr %a1.at
+  %a2.at = getelementptr i64, ptr %words, i64 2
+  store i64 %a2, ptr %a2.at
+  %a3.at = getelementptr i64, ptr %words, i64 3
+  store i64 %a3, ptr %a3.at
+  %place = ptrtoint ptr %words to i64
   %answer = call i64 @stop(i64 $STATE_CALL, i64 %place, i64 0, i64 0, ptr %call)
   %served = icmp eq i64 %answer, 0
   br i1 %served, label %done, label %compiled
 compiled:
   %code = inttoptr i64 %answer to ptr
-  tail call void %code(ptr %call, ptr %result)
-  ret void
+  %returned = call i64 %code(ptr %call, ptr %result, i64 %a0, i64 %a1, i64 %a2, i64 %a3)
+  ret i64 %returned
 done:
-  ret void
+  %left = load i64, ptr %words
+  ret i64 %left
 }

@@ -34,6 +34,16 @@ KERNEL reduce(const int *in, int n, unsigned long long *total) {
   if (threadIdx.x == 0) atomicAdd(total, (unsigned long long)sum);
 }
 
+// No barriers: the warp is taken to run in step.
+KERNEL scan(int *values) {
+  __shared__ int storage[64];
+  volatile int *own = &storage[threadIdx.x];
+  *own = values[threadIdx.x];
+  for (int offset = 1; offset < 32; offset *= 2)
+    if (threadIdx.x % 32 >= offset) *own += own[-offset];
+  values[threadIdx.x] = *own;
+}
+
 KERNEL multiply(int n, const double *a, const double *b, double *c) {
   __shared__ double left[8][8], right[8][8];
   int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * 8 + y, column = blockIdx.x * 8 + x;

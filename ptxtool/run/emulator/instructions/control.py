@@ -1,8 +1,14 @@
 """Branches, calls and the ways for a thread to end. The statement at index n has the label sn."""
 
-from ptxtool.run.emulator.abi import CALL_HEADER, CALLEE_BITS, MIN_RESULT, State, padded
+from ptxtool.run.emulator.abi import CALL_HEADER, CALLEE_BITS, REGISTER_ARGUMENTS, State, padded
 from ptxtool.run.emulator.instructions.table import rule
-from ptxtool.run.emulator.translate.linkage import argument_offsets, pointer, signature
+from ptxtool.run.emulator.translate.linkage import (
+    argument_offsets,
+    argument_register,
+    pointer,
+    result_in_memory,
+    signature,
+)
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import U32, U64, Value, unsigned
 from ptxtool.run.reader.body import split
@@ -40,23 +46,27 @@ def _call(op: Operation) -> None:
     if len(results) > 1 or not operands:
         raise op.refusal()
     arguments = split(operands[1][1:-1]) if operands[1:] and operands[1][0] == "(" else []
-    size = _pass(op, arguments)
-    returned = frame.register(op.scope, results[0]) if results else None
-    named = frame.parameter(op.scope, results[0]) if results and not returned else None
-    if results and not returned and (not named or named[0] not in frame.buffers):
+    size, words = _pass(op, arguments)
+    register = frame.register(op.scope, results[0]) if results else None
+    named = frame.parameter(op.scope, results[0]) if results else None
+    if results and not named and not (register and register[1] <= 64):
         raise op.refusal()
-    result, room = named or (frame.buffer("ignored", MIN_RESULT), MIN_RESULT)
-    number = _callee(op, operands[0], size, padded(room, MIN_RESULT))
+    room = result_in_memory(named[1]) if named else 0
+    if named and named[0] not in frame.buffers:
+        raise op.refusal()
+    number = _callee(op, operands[0], size, room)
     code.emit(f"store {number | op.site << CALLEE_BITS}, ptr {frame.offset('%record', 8)}")
     entry = code.name(f"getelementptr ptr, ptr {pointer(frame.linkage.entries)}, {number}")
-    code.emit(f"call void {code.name(f'load ptr, ptr {entry}')}(ptr %record, ptr {result})")
-    if returned:
-        type = unsigned(returned[1])
-        frame.set(returned, code.value(type, f"load {type.ir}, ptr {result}"))
+    passed = ", ".join(["ptr %record", f"ptr {named[0] if named and room else 'null'}", *words])
+    returned = code.value(U64, f"call i64 {code.name(f'load ptr, ptr {entry}')}({passed})")
+    if register:
+        frame.set(register, returned)
+    elif named and not room:
+        code.emit(f"store {returned}, ptr {named[0]}")
 
 
-def _pass(op: Operation, arguments: list[str]) -> int:
-    """Copy the arguments into the call record, and give their size."""
+def _pass(op: Operation, arguments: list[str]) -> tuple[int, list[str]]:
+    """Fill the call record. Gives the size of the arguments, and those that go in registers."""
     frame = op.frame
     sources: list[tuple[str | Value, int]] = []
     for text in arguments:
@@ -71,12 +81,18 @@ def _pass(op: Operation, arguments: list[str]) -> int:
             raise Unreadable(f"'{text}' cannot be passed to a function")
     *offsets, end = argument_offsets(size for _, size in sources)
     record = frame.outgoing(end)
+    words = ["i64 undef"] * REGISTER_ARGUMENTS
     for (source, size), offset in zip(sources, offsets, strict=True):
-        if isinstance(source, Value):
+        index = argument_register(offset, size)
+        if index is not None and isinstance(source, Value):
+            words[index] = str(source.cast(U64))
+        elif index is not None:
+            words[index] = str(op.code.value(U64, f"load i64, ptr {source}, align 1"))
+        elif isinstance(source, Value):
             op.code.emit(f"store {source}, ptr {frame.offset(record, offset)}, align 1")
         else:
             frame.copy(frame.offset(record, offset), source, size)
-    return end - CALL_HEADER
+    return end - CALL_HEADER, words
 
 
 def _callee(op: Operation, name: str, arguments: int, room: int) -> Value:

@@ -1,6 +1,6 @@
 """Moves, loads and stores, address conversions and the local stack."""
 
-from ptxtool.run.emulator.abi import GLOBAL_END, SLOT_BITS, WINDOWS
+from ptxtool.run.emulator.abi import GLOBAL_END, SLOT_BITS, WINDOWS, State
 from ptxtool.run.emulator.instructions.table import SCALARS, formula, rule
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import PRED, U32, U64, Type, Value
@@ -53,6 +53,20 @@ def _pointer(op: Operation, index: int, size: int) -> str:
     return op.locate(*op.address(index, space), size, write=op.name == "st")
 
 
+def _keep_in_step(op: Operation) -> None:
+    """Much CUDA code passes values within a warp through volatile shared memory, and no barrier."""
+    space = space_of(op)
+    if op.has("volatile") and space == "shared":
+        op.stop(State.CONVERGE)
+    elif op.has("volatile") and space == "generic":
+        with op.code.when(_within(op.address(0, space)[1], "shared")):
+            op.stop(State.CONVERGE)
+
+
+def _within(address: Value, space: str) -> Value:
+    return address - WINDOWS[space] < 1 << SLOT_BITS
+
+
 @rule("ld ldu", _DATA, f"{SPACES} {ORDERS} {HINTS} {VECTORS}")
 def _load(op: Operation) -> None:
     if not _MAY_SPIN.isdisjoint(op.modifiers):
@@ -66,10 +80,12 @@ def _load(op: Operation) -> None:
 @rule("st", _DATA, f"{SPACES} {ORDERS} {HINTS} {VECTORS}")
 def _store(op: Operation) -> None:
     width, size = width_of(op), op.type.bits // 8
+    _keep_in_step(op)
     pointer = _pointer(op, 0, width * size)
     for index, name in enumerate(op.elements(1, width)):
         if name != "_":
             store(op, op.read(name, op.type), pointer, index * size)
+    _keep_in_step(op)
 
 
 @rule("cp", "", f"async global shared shared::cta {HINTS} commit_group wait_group wait_all")
@@ -92,12 +108,10 @@ def _copy_asynchronously(op: Operation) -> None:
     reach, source = op.address(1, "global")
     op.require((source & size - 1).eq(0), "misaligned source of cp.async")
     op.code.emit(f"call void @llvm.memset(ptr {destination}, i8 0, i64 {size}, i1 0)")
-    copy, done = op.code.label(), op.code.label()
-    op.code.emit(f"br {wanted.ne(0)}, label %{copy}, label %{done}\n{copy}:")
-    op.locate(reach, source + wanted.cast(U64) - 1, 1, write=False)
-    first = op.locate(reach, source, 1, write=False)
-    op.code.emit(f"call void @llvm.memcpy(ptr {destination}, ptr {first}, {wanted}, i1 0)")
-    op.code.emit(f"br label %{done}\n{done}:")
+    with op.code.when(wanted.ne(0)):
+        op.locate(reach, source + wanted.cast(U64) - 1, 1, write=False)
+        first = op.locate(reach, source, 1, write=False)
+        op.code.emit(f"call void @llvm.memcpy(ptr {destination}, ptr {first}, {wanted}, i1 0)")
 
 
 @rule("prefetch prefetchu", "", f"global local L1 L2 {HINTS}")
@@ -107,6 +121,7 @@ def _prefetch(op: Operation) -> None:
 
 @rule("membar", "", "cta gl sys")
 @rule("fence", "", ORDERS)
+@rule("griddepcontrol", "", "launch_dependents wait")  # grids never overlap
 def _fence(op: Operation) -> None:
     pass
 
@@ -128,8 +143,8 @@ def _is_in_space(op: Operation) -> Value:
     if not space:
         raise op.refusal()
     if space == "global":  # the ISA puts kernel parameters within the global window
-        return (address < GLOBAL_END) | (address - WINDOWS["param"] < 1 << SLOT_BITS)
-    return address - WINDOWS[space] < 1 << SLOT_BITS
+        return (address < GLOBAL_END) | _within(address, "param")
+    return _within(address, space)
 
 
 def _set_top(op: Operation, top: Value) -> None:

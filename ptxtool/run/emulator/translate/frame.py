@@ -1,7 +1,12 @@
 """Where one activation of a function keeps its registers, parameters and local variables."""
 
-from ptxtool.run.emulator.abi import CALL_HEADER, MIN_RESULT, padded
-from ptxtool.run.emulator.translate.linkage import Linkage, parameter_offsets
+from ptxtool.run.emulator.abi import CALL_HEADER, padded
+from ptxtool.run.emulator.translate.linkage import (
+    Linkage,
+    argument_register,
+    parameter_offsets,
+    result_in_memory,
+)
 from ptxtool.run.emulator.translate.values import U64, Code, Type, Value, unsigned
 from ptxtool.run.reader.body import Scope
 from ptxtool.run.reader.declarations import Declaration
@@ -33,6 +38,14 @@ class Frame:
         self.locals: dict[tuple[int, str], int] = {}
         self.local_size, self.local_align = 0, 1
         self.moves_stack = False
+        size = sum(each.size for each in function.results)
+        self.result = "%result" if result_in_memory(size) else self.buffer("result", 8)
+        self.in_registers = {  # each has a buffer too, which the optimiser removes
+            each: (index, self.buffer(f"argument{index}", 8))
+            for each, offset in self.offsets.items()
+            if not function.is_kernel
+            and (index := argument_register(offset, each.size)) is not None
+        }
 
     def register(self, scope: Scope, name: str) -> Register | None:
         try:
@@ -103,7 +116,7 @@ class Frame:
             return None
         size = declaration.size
         if owner is self.scope and declaration in self.function.results:
-            return "%result", size
+            return self.result, size
         if owner is self.scope and declaration in self.offsets:
             return None if self.function.is_kernel else (self.argument(declaration), size)
         depth = 0  # calls follow one another, so they can share their buffers
@@ -112,11 +125,13 @@ class Frame:
         return self.buffer(f"{depth}.{name}", size), size
 
     def argument(self, parameter: Declaration) -> str:
+        if parameter in self.in_registers:
+            return self.in_registers[parameter][1]
         return self.offset("%call", self.offsets[parameter])
 
     def buffer(self, name: str, size: int) -> str:
         slot = f'%"p{name}.{size}"'
-        self.buffers[slot] = padded(size or 1, MIN_RESULT)
+        self.buffers[slot] = padded(size or 1)
         return slot
 
     def offset(self, base: str, offset: int) -> str:

@@ -4,7 +4,7 @@ Quick code counts its calls and loop iterations. When the count runs out it asks
 begins at that very place, hands it the registers, and returns when that code does.
 """
 
-from ptxtool.run.emulator.abi import State, padded
+from ptxtool.run.emulator.abi import REGISTER_ARGUMENTS, State, padded
 from ptxtool.run.emulator.instructions import decode
 from ptxtool.run.emulator.translate.frame import Frame
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer
@@ -14,6 +14,7 @@ from ptxtool.run.reader.body import Statement, read_body
 from ptxtool.run.reader.literals import Unreadable
 
 START = -1
+_ARGUMENTS = ", ".join(f"i64 %a{index}" for index in range(REGISTER_ARGUMENTS))
 _ITERATIONS_PER_TURN = 1 << 16  # so that even a loop that never ends lets Python see a signal
 
 
@@ -59,8 +60,8 @@ class _Translation:
         self._frame.drop_unread_stores()
         body, self._code.lines = self._code.lines, []
         self._prologue()
-        resumes = "" if self._entry in (None, START) else ", ptr %saved, i64 %top, i64 %locals"
-        head = f"define void @{name}(ptr %call, ptr %result{resumes}) nounwind {{"
+        rest = _ARGUMENTS if self._entry in (None, START) else "ptr %saved, i64 %top, i64 %locals"
+        head = f"define i64 @{name}(ptr %call, ptr %result, {rest}) nounwind {{"
         return "\n".join([head, *self._code.lines, *body, "}", *self._code.helpers.values()])
 
     def _body(self) -> None:
@@ -87,18 +88,14 @@ class _Translation:
             self._instruction(statement)
             return
         guard = Operation(frame, statement).read(statement.guard, PRED)
-        taken, after = code.label(), code.label()
         if statement.opcode in ("bra", "bra.uni") and len(statement.operands) == 1:
-            target = statement.scope.target(statement.operands[0])
+            target, after = statement.scope.target(statement.operands[0]), code.label()
             code.emit(f"br {guard}, label %s{target}, label %{after}\n{after}:")
             return
-        code.emit(f"br {guard}, label %{taken}, label %{after}\n{taken}:")
         before = dict(frame.known)
-        self._instruction(statement)
-        frame.known = {
-            slot: value for slot, value in before.items() if frame.known.get(slot) is value
-        }
-        code.emit(f"br label %{after}\n{after}:")
+        with code.when(guard):
+            self._instruction(statement)
+        frame.known = {slot: old for slot, old in before.items() if frame.known.get(slot) is old}
 
     def _instruction(self, statement: Statement) -> None:
         """What cannot be translated fails when a thread reaches it, with its source line."""
@@ -133,10 +130,11 @@ class _Translation:
             code.emit("call preserve_allcc void @pause() cold")
             code.emit(f"store i64 {_ITERATIONS_PER_TURN}, ptr %turn\nbr label %{onward}\n{onward}:")
 
-    def _hot_code(self, entry: str) -> str:
-        number = f"i64 {self._number}"
-        code = self._code.call(U64, "stop", f"i64 {State.HOT}", number, entry, "i64 0, ptr %call")
-        return self._code.name(f"inttoptr {code} to ptr")
+    def _finish_in_hot_code(self, entry: object, arguments: str) -> None:
+        code, number = self._code, f"i64 {self._number}"
+        address = code.call(U64, "stop", f"i64 {State.HOT}", number, entry, "i64 0, ptr %call")
+        hot = code.name(f"inttoptr {address} to ptr")
+        code.emit(f"ret {code.value(U64, f'call i64 {hot}(ptr %call, ptr %result, {arguments})')}")
 
     def _saved(self) -> tuple[dict[str, tuple[int, int]], int]:
         """The offset and size of each slot in what is handed over, and the size of it all."""
@@ -154,8 +152,7 @@ class _Translation:
         for slot, (offset, size) in self._saved()[0].items():
             frame.copy(frame.offset("%saved", offset), slot, size)
         stack = "i64 %top, i64 %locals" if self._uses_stack else "i64 0, i64 0"
-        hot = self._hot_code(str(entry))
-        code.emit(f"call void {hot}(ptr %call, ptr %result, ptr %saved, {stack})\nret void")
+        self._finish_in_hot_code(entry, f"ptr %saved, {stack}")
 
     @property
     def _uses_stack(self) -> bool:
@@ -168,11 +165,11 @@ class _Translation:
         for result in self._function.results:
             if register := frame.register(frame.scope, result.name):
                 code.emit(
-                    f"store {frame.get(register, unsigned(register[1]))}, ptr %result, align 1"
+                    f"store {frame.get(register, unsigned(register[1]))}, ptr {frame.result}, align 1"
                 )
         if self._uses_stack:
             code.emit("call void @set_local_top(i64 %top, i64 0, ptr %call)")
-        code.emit("ret void")
+        code.emit(f"ret {code.value(U64, f'load i64, ptr {frame.result}, align 1')}")
 
     def _prologue(self) -> None:
         frame, code = self._frame, self._code
@@ -193,6 +190,8 @@ class _Translation:
             code.emit(f"call void @check_depth(ptr %record, i64 {self._site}, ptr %call)")
             code.emit("store ptr %call, ptr %record")
         if self._entry in (None, START):
+            for index, buffer in frame.in_registers.values():
+                code.emit(f"store i64 %a{index}, ptr {buffer}")
             self._open_local_frame()
             code.emit("br label %begin")
         else:
@@ -205,8 +204,8 @@ class _Translation:
         code.emit(f"%saved = alloca [{self._saved()[1] if self._loops else 0} x i8]")
         onward = self._count_down(self._heat, "hot")
         code.emit("hot:")
-        code.emit(f"call void {self._hot_code('i64 0')}(ptr %call, ptr %result)")
-        code.emit(f"ret void\n{onward}:")
+        self._finish_in_hot_code("i64 0", _ARGUMENTS)
+        code.emit(f"{onward}:")
 
     def _open_local_frame(self) -> None:
         frame, code = self._frame, self._code

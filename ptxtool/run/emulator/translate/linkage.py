@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ptxtool.run.emulator.abi import CALL_HEADER, padded
+from ptxtool.run.emulator.abi import CALL_HEADER, REGISTER_ARGUMENTS, padded
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.reader.module import Function, Module
 
@@ -32,6 +32,16 @@ def argument_offsets(sizes: Iterable[int]) -> list[int]:
     return offsets
 
 
+def argument_register(offset: int, size: int) -> int | None:
+    index = (offset - CALL_HEADER) // 8
+    return index if 0 < size <= 8 and index < REGISTER_ARGUMENTS else None
+
+
+def result_in_memory(size: int) -> int:
+    """The bytes that go through %result."""
+    return padded(size) if size > 8 else 0
+
+
 def parameter_offsets(function: Function) -> list[int]:
     """Within the parameter space for a kernel, and within the call record for others."""
     if not function.is_kernel:
@@ -48,7 +58,7 @@ def signature(function: Function) -> tuple[int, int]:
     if function.is_kernel:
         return (1 << 63) - 1, 0  # no call can satisfy this
     arguments = sum(padded(each.size) for each in function.parameters)
-    return arguments, sum(each.size for each in function.results)
+    return arguments, result_in_memory(sum(each.size for each in function.results))
 
 
 def largest_frame(module: Module) -> int:

@@ -173,7 +173,5 @@ class Operation:
         self.leave("unreachable")
 
     def require(self, condition: Value, complaint: str) -> None:
-        good, bad = self.code.label(), self.code.label()
-        self.code.emit(f"br {condition}, label %{good}, label %{bad}\n{bad}:")
-        self.fail(State.BAD_OPERAND, complaint)
-        self.code.emit(f"unreachable\n{good}:")
+        with self.code.when(~condition):
+            self.fail(State.BAD_OPERAND, complaint)

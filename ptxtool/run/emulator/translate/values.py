@@ -1,6 +1,8 @@
 """PTX's types, and values whose operators write LLVM IR, so that rules read like the ISA."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -57,6 +59,14 @@ class Code:
     def label(self) -> str:
         self._count += 1
         return f"b{self._count}"
+
+    @contextmanager
+    def when(self, condition: "Value") -> Iterator[None]:
+        """What is written inside runs only if the condition holds, and is of no use outside."""
+        inside, after = self.label(), self.label()
+        self.emit(f"br {condition}, label %{inside}, label %{after}\n{inside}:")
+        yield
+        self.emit(f"br label %{after}\n{after}:")
 
     def value(self, type: Type, expression: str) -> "Value":
         return Value(self, type, self.name(expression))
