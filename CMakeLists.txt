@@ -15,11 +15,12 @@ foreach(root IN ITEMS "${SKBUILD_DATA_DIR}/share/PyPTX" ptxtool/data)
   install(FILES cmake/PyPTXConfig.cmake cmake/PyPTXLocate.cmake
     "${PROJECT_BINARY_DIR}/PyPTXConfigVersion.cmake" DESTINATION "${root}/cmake")
   install(FILES toolchains/nvptx64.cmake DESTINATION "${root}/toolchains")
+  install(DIRECTORY toolchains/offload DESTINATION "${root}/toolchains" USE_SOURCE_PERMISSIONS)
 endforeach()
 file(WRITE "${PROJECT_BINARY_DIR}/__init__.py" "")
 install(FILES "${PROJECT_BINARY_DIR}/__init__.py" DESTINATION ptxtool/data)
 
 # An editable install reads the rest from the checkout.
 if(NOT SKBUILD_STATE STREQUAL "editable")
-  install(DIRECTORY cmake toolchains DESTINATION ptxtool/data)
+  install(DIRECTORY cmake toolchains DESTINATION ptxtool/data USE_SOURCE_PERMISSIONS)
 endif()

@@ -31,8 +31,13 @@ def is_fatbin(data: bytes) -> bool:
 
 def read_fatbin(data: bytes, name: str) -> list[Entry]:
     """The entries of one fatbin, or of several in a row. `name` is for messages."""
+    return [entry for entries in read_fatbins(data, name) for entry in entries]
+
+
+def read_fatbins(data: bytes, name: str) -> list[list[Entry]]:
+    """The same, with each fatbin's entries apart."""
     try:
-        return [entry for body in _bodies(data) for entry in _entries(body)]
+        return [list(_entries(body)) for body in _bodies(data)]
     except (struct.error, ValueError) as error:
         cause = "it is cut short" if isinstance(error, struct.error) else error
         raise InputError(message(f"{name} is a damaged fatbin: {cause}", "link it again")) from None

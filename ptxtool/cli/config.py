@@ -21,6 +21,12 @@ def _cuda_path() -> Path:
     return find_toolkit().root
 
 
+def _offload_flags(step: str) -> str:
+    from ptxtool.offload import flags
+
+    return flags.for_the_shell(step, _entry_files())
+
+
 QUESTIONS = {
     "--cmake-dir": ("the value for PyPTX_DIR", lambda: _entry_files() / "cmake"),
     "--toolchain-file": (
@@ -28,6 +34,8 @@ QUESTIONS = {
         lambda: _entry_files() / "toolchains" / "nvptx64.cmake",
     ),
     "--cuda-path": ("the CUDA toolkit in use", _cuda_path),
+    "--offload-link-flags": ("what gives us clang's device link", lambda: _offload_flags("link")),
+    "--offload-cuda-flags": ("what clang needs to compile CUDA", lambda: _offload_flags("cuda")),
     "--data-dir": ("the folder with the CMake modules and the policies", lambda: DATA_ROOT),
 }
 

@@ -40,22 +40,22 @@ _SYNONYMS = {"-march": "--arch", "-mcpu": "--arch", "--offload-arch": "--arch", 
 def expand(arguments: Iterable[str]) -> list[str]:
     """Open response files, unwrap -Wl, and -Xlinker, and drop what is harmless."""
     opened = []
-    for word in _with_response_files(arguments):
+    for word in with_response_files(arguments):
         opened.append(word)
         if len(opened) > MAX_ARGUMENTS:
             raise InputError(f"the response files hold more than {MAX_ARGUMENTS} arguments")
     return list(_without_harmless(iter(opened)))
 
 
-def _with_response_files(arguments: Iterable[str], depth: int = 0) -> Iterator[str]:
+def with_response_files(arguments: Iterable[str], depth: int = 0) -> Iterator[str]:
     for argument in arguments:
         if argument.startswith("-Wl,"):
-            yield from _with_response_files(argument.split(",")[1:], depth)
+            yield from with_response_files(argument.split(",")[1:], depth)
         elif argument.startswith("@"):
             if depth == MAX_RESPONSE_DEPTH:
                 raise InputError(f"{argument[1:]}: response files nest more than {depth} deep")
             yield "-Xlinker"  # counts, so that files which hold only each other meet the limit
-            yield from _with_response_files(_response_file(Path(argument[1:])), depth + 1)
+            yield from with_response_files(_response_file(Path(argument[1:])), depth + 1)
         else:
             yield argument
 

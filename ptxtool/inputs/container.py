@@ -25,12 +25,20 @@ class ImageKind(IntEnum):
     PTX = 5
 
 
+class Model(IntEnum):
+    """The programming model, which decides the runtime that an image is registered with."""
+
+    NONE = 0
+    OPENMP = 1
+    CUDA = 2
+
+
 class Image(NamedTuple):
     data: bytes
     triple: str
     arch: str
     kind: int = ImageKind.BITCODE
-    offload_kind: int = 0  # 1 OpenMP, 2 CUDA
+    offload_kind: int = Model.NONE
 
 
 def pack(images: Iterable[Image]) -> bytes:

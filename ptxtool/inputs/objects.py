@@ -1,46 +1,25 @@
 """Recognise input files by their contents."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from ptxtool import fatbin
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
 from ptxtool.files import read_input
-from ptxtool.inputs import archive, container
+from ptxtool.inputs import archive, bitcode, container, host
+from ptxtool.inputs.code import Code, Object
+from ptxtool.inputs.host import ELF_MAGIC
+
+__all__ = ["ELF_MAGIC", "Code", "Object"]
 
 MAX_INPUT_BYTES = 2 << 30
-BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-ELF_MAGIC = b"\x7fELF"
+BITCODE_MAGICS = bitcode.MAGICS
 _EM_CUDA = (190).to_bytes(2, "little")
 COMPILE_FOR_DEVICE = (
     "compile it with 'ptxtool compile', or in CMake put it in a pyptx_add_library target"
 )
-
-
-class Code(NamedTuple):
-    """One piece of device code."""
-
-    name: str  # as messages show it
-    form: str  # bitcode, ll, ptx or cubin
-    data: bytes
-    arch: Arch | None = None  # what its container says that it is for
-
-
-class Object(NamedTuple):
-    """A file or archive member. One with no code is a host object."""
-
-    name: str
-    code: Sequence[Code]
-    indexed: Sequence[str] = ()  # what an archive's index says that it defines
-
-    def code_for(self, arch: Arch | None) -> list[Code]:
-        """What was built for the newest architecture that `arch` can run. If there is none, the
-        nearest, so that the link can name the functions that are too new."""
-        built = sorted({code.arch for code in self.code if code.arch})
-        runnable = [each for each in built if not arch or arch.can_run(each)]
-        chosen = runnable[-1:] or built[:1]
-        return [code for code in self.code if not code.arch or code.arch in chosen]
 
 
 class Input(NamedTuple):
@@ -53,31 +32,67 @@ class Input(NamedTuple):
 def read(path: Path) -> Input:
     data = read_input(path, MAX_INPUT_BYTES)
     if not data.startswith((archive.MAGIC, archive.THIN_MAGIC)):
-        return Input(path, [Object(str(path), _code(str(path), path.suffix, data))], False, [path])
+        return Input(path, _objects(str(path), path.suffix, data), False, [path])
     objects, files = [], [path]
     for member in archive.members(data, path):
         name, contents = f"{path}({member.name})", member.contents
         if isinstance(contents, Path):
             files.append(contents)
             contents = read_input(contents, MAX_INPUT_BYTES)
-        # The index of a fat object is about its host code, and a thin archive's may be stale.
-        trusted = contents.startswith(BITCODE_MAGICS) and contents is member.contents
-        code = _code(name, Path(member.name).suffix, contents)
-        objects.append(Object(name, code, member.indexed if trusted else ()))
+        for each in _objects(name, Path(member.name).suffix, contents):
+            # The index of a fat object is about its host code, and a thin archive's may be stale.
+            is_plain = [(c.form, c.data) for c in each.code] == [("bitcode", member.contents)]
+            objects.append(each._replace(indexed=member.indexed if is_plain else ()))
+    if any(each.offloads for each in objects):
+        objects = _as_host_library(objects)
     return Input(path, objects, True, files)
 
 
-def _code(name: str, suffix: str, data: bytes) -> list[Code]:
-    if data.startswith(BITCODE_MAGICS):
-        return [Code(name, "bitcode", data)]
+def code_in(name: str, suffix: str, data: bytes) -> list[Code]:
+    """All the device code of one file or archive member."""
+    return [code for each in _objects(name, suffix, data) for code in each.code]
+
+
+def _objects(name: str, suffix: str, data: bytes) -> list[Object]:
     if data.startswith(container.MAGIC):
-        return _contained(name, data)
-    if data.startswith(ELF_MAGIC) and data[18:20] == _EM_CUDA:
-        return [Code(name, "cubin", data)]
-    if data.startswith(ELF_MAGIC):
-        return []
+        cargo = host.Cargo([data])
+    elif _is_host_bitcode(data) or (data.startswith(ELF_MAGIC) and not _is_cubin(data)):
+        cargo = host.cargo_of(data, name)
+    else:
+        return [Object(name, [_code(name, suffix, data)])]
+    images = [image for part in cargo.containers for image in container.unpack(part, name)]
+    groups = list(_by_source(_contained(name, images)))
+    groups += [group for part in cargo.fatbins for group in _in_fatbins(name, part)]
+    if not (images or groups or data.startswith(ELF_MAGIC)):  # its reader names the target
+        return [Object(name, [_code(name, suffix, data)])]
+    offloads = sorted({(image.offload_kind, image.triple) for image in images})
+    objects = []
+    for group in groups or [[]]:
+        source = PurePath(bitcode.origin(group[0].data).source).name if len(groups) > 1 else ""
+        own = f"{name}({source})" if source else name
+        code = [each._replace(name=own) for each in group]
+        objects.append(Object(own, code, (), cargo.registered, offloads, _is_host_bitcode(data)))
+    return objects
+
+
+def _is_cubin(data: bytes) -> bool:
+    return data.startswith(ELF_MAGIC) and data[18:20] == _EM_CUDA
+
+
+def _is_host_bitcode(data: bytes) -> bool:
+    triple = bitcode.origin(data).triple
+    return bool(triple) and not triple.startswith("nvptx")
+
+
+def _code(name: str, suffix: str, data: bytes) -> Code:
+    if data.startswith(BITCODE_MAGICS):
+        return Code(name, "bitcode", data)
+    if _is_cubin(data):
+        # Its architecture is a byte of e_flags: the second from version 8 of the ABI on.
+        number = int.from_bytes(data[48:50][data[8] >= 8 :][:1])
+        return Code(name, "cubin", data, Arch(number) if number else None)
     if suffix.lower() in (".ll", ".ptx"):
-        return [Code(name, suffix.lower()[1:], data)]
+        return Code(name, suffix.lower()[1:], data)
     if not data:
         raise InputError(message(f"{name} is empty", "delete it and build it again"))
     raise InputError(
@@ -88,13 +103,67 @@ def _code(name: str, suffix: str, data: bytes) -> list[Code]:
     )
 
 
-def _contained(name: str, data: bytes) -> list[Code]:
-    found = []
-    for image in container.unpack(data, name):
-        if image.triple.startswith("nvptx"):
-            suffix = ".ptx" if image.kind == container.ImageKind.PTX else ""
-            if image.data.startswith(container.MAGIC):
-                raise InputError(f"{name}: damaged offload container: it holds another")
-            arch = Arch.named(image.arch)
-            found += [code._replace(arch=arch) for code in _code(name, suffix, image.data)]
-    return found
+def _contained(name: str, images: Iterable[container.Image]) -> Iterator[Code]:
+    for image in images:
+        if not image.triple.startswith("nvptx"):
+            continue
+        if fatbin.is_fatbin(image.data):
+            yield from (code for group in _in_fatbins(name, image.data) for code in group)
+            continue
+        is_ptx = image.kind == container.ImageKind.PTX
+        if not (is_ptx or image.data.startswith(BITCODE_MAGICS) or _is_cubin(image.data)):
+            headline = f"{name}: damaged offload container: an image is not bitcode, PTX or a cubin"
+            raise InputError(message(headline, "compile the file again"))
+        code = _code(name, ".ptx", image.data)
+        yield code._replace(arch=Arch.named(image.arch) or code.arch)
+
+
+def _by_source(pieces: Iterable[Code]) -> Iterator[list[Code]]:
+    """`ld -r` leaves the images of several sources in a row, and each may have other GPUs."""
+    group: list[Code] = []
+    for code in pieces:
+        if not all(_are_alternatives(code, other) for other in group):
+            yield group
+            group = []
+        group.append(code)
+    yield from [group] if group else []
+
+
+def _are_alternatives(one: Code, other: Code) -> bool:
+    if not (one.arch and other.arch) or (one.arch, one.form) == (other.arch, other.form):
+        return False
+    return bitcode.origin(one.data).source == bitcode.origin(other.data).source
+
+
+def _in_fatbins(name: str, data: bytes) -> Iterator[list[Code]]:
+    for entries in fatbin.read_fatbins(data, name):
+        usable = [each for each in entries if each.kind in ("cubin", "ptx")]
+        if entries and not usable:
+            headline = f"{name} holds only NVIDIA's LTO IR, which LLVM cannot read"
+            raise InputError(message(headline, "compile it without -dlto"))
+        if usable:
+            yield [Code(name, e.kind, e.payload, Arch(e.arch, e.suffix)) for e in usable]
+
+
+def _as_host_library(objects: Sequence[Object]) -> list[Object]:
+    """Its plain bitcode may be the host's. And members that differ only in the GPU that their
+    names end in, as those of OpenMP's runtime do, are one member for several GPUs."""
+    result: list[Object] = []
+    places: dict[str, int] = {}
+    for each in objects:
+        if not each.offloads and any(_is_host_bitcode(code.data) for code in each.code):
+            each = Object(each.name, [])
+        stem, gpu, _ = each.name.rpartition(f"{each.code[0].arch}.") if each.code else ("",) * 3
+        if gpu and len(each.code) == 1:
+            place = places.setdefault(stem, len(result))
+            if place < len(result) and _is_variant(each, result[place]):
+                result[place] = result[place]._replace(code=[*result[place].code, *each.code])
+                continue
+        result.append(each)
+    return result
+
+
+def _is_variant(one: Object, other: Object) -> bool:
+    return not (one.registered or other.registered) and all(
+        one.code[0].arch != code.arch for code in other.code
+    )

@@ -62,6 +62,10 @@ class _Checker:
         for name in exports:
             if name not in lost and name not in program.host_names.values():
                 yield self._report.unknown_export(name)
+        found = {*lost, *program.host_names.values()}
+        for name in self._job.registered or ():
+            if name not in found:
+                yield self._report.unknown_registered(name)
         for name, alias in lost.items():
             real = alias.unit and alias.unit.definitions[alias.symbol.addresses[0]]
             if name in exports or (real and real.symbol.kind == KERNEL):
@@ -108,6 +112,9 @@ class _Checker:
         built |= {each: each.unit.summary.arch for each in built if each.unit and not each.is_ir}
         too_new = {n for n in set(built.values()) if (a := Arch.named(n)) and not arch.can_run(a)}
         reported = set()
+        for unit in self._program.units:
+            if unit.code.arch and arch.can_run(unit.code.arch) and not unit.code.suits(arch):
+                yield self._report.other_generation(unit.code.name, unit.code.arch)
         for definition, name in built.items() if too_new else ():
             is_certain = definition in self._always_reached or not self._program.live[definition]
             if name in too_new and definition.unit not in reported and is_certain:

@@ -18,12 +18,12 @@ from ptxtool.link.scan import Scanner
 from ptxtool.link.workers import Workers
 
 
-def link(job: Job) -> list[Path]:
+def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
     """Returns the files that were read."""
     cache = Cache(enabled=job.use_cache)
     with Workers(job.workers) as workers:
         scanner = Scanner(cache, workers)
-        inputs = _read(job)
+        inputs = _read(job, already_read)
         if job.format in LIBRARY_FORMATS:
             from ptxtool.link.library import merge_library
 
@@ -75,13 +75,14 @@ def _link_image(
     return output
 
 
-def _read(job: Job) -> list[tuple[Input, bool]]:
+def _read(job: Job, already_read: Sequence[Input]) -> list[tuple[Input, bool]]:
     """Each input, with whether it is to be linked whole."""
     read: dict[Path, Input] = {}
+    known = {given.path: given for given in already_read}
     problems: list[str] = []
     for path in dict.fromkeys(source.path for source in job.sources):
         try:
-            read[path] = objects.read(path)
+            read[path] = known.get(path) or objects.read(path)
         except ToolError as error:
             problems += error.args
     if job.output.exists():

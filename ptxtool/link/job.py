@@ -35,8 +35,10 @@ class Job(NamedTuple):
     toolkit: Toolkit
     exports: tuple[str, ...] = ()
     wanted: tuple[str, ...] = ()  # -u: taken from archives and kept, if defined
+    registered: tuple[str, ...] | None = None  # what a host looks up; None: all that inputs list
     start_files: bool = True
     default_libraries: bool = True
+    driver_first: bool = False  # malloc and vprintf are the driver's, not the default library's
     check_prototypes: bool = True
     constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini
     stack_size_warning: bool = True

@@ -36,7 +36,7 @@ def tables(constructors: Sequence[str], destructors: Sequence[str]) -> list[str]
     for table, names in (("init", constructors), ("fini", destructors)):
         array = f"@{table}_array"
         lines += [
-            f"{array} = internal constant {_addresses([*names, ''])}",
+            f"{array} = internal constant {address_array([*names, ''])}",
             f"@__{table}_array_start = hidden constant ptr {array}",
             f"@__{table}_array_end = hidden constant ptr"
             f" getelementptr (ptr, ptr {array}, i64 {len(names)})",
@@ -56,10 +56,10 @@ def kernels(constructors: Sequence[str], destructors: Sequence[str]) -> list[str
 
 def keep_table(functions: Sequence[str]) -> list[str]:
     """ptxas and nvlink drop a function that no kernel calls, unless its address is taken."""
-    return [f"@{KEEP_TABLE} = hidden global {_addresses(functions)}"] if functions else []
+    return [f"@{KEEP_TABLE} = hidden global {address_array(functions)}"] if functions else []
 
 
-def _addresses(names: Sequence[str]) -> str:
+def address_array(names: Sequence[str]) -> str:
     entries = ", ".join(f"ptr @{name}" if name else "ptr null" for name in names)
     return f"[{len(names)} x ptr] [{entries}]"
 

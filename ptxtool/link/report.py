@@ -82,6 +82,19 @@ class Report:
         notes = (f"note: {note}" for note in self._near_misses(name))
         return message(f"undefined symbol: {demangle(name)}", "asked for by --export", *notes)
 
+    def unknown_registered(self, name: str) -> str:
+        return message(
+            f"the host registers {demangle(name)}, which no device code defines",
+            "note: __CUDA_ARCH__ must not decide whether a kernel or variable exists, or its type",
+        )
+
+    def other_generation(self, name: str, built_for: object) -> str:
+        arch = self._program.target.arch
+        return message(
+            f"{name} holds machine code for {built_for}, which {arch} cannot run",
+            f"note: compile it for {arch} as well, or to bitcode (clang's -foffload-lto)",
+        )
+
     def second_name(self, alias: Definition) -> str:
         return message(
             f"{shown(alias)} in {input_name(alias)} is an alias of"

@@ -8,7 +8,7 @@ from ptxtool.graphs import reach
 from ptxtool.inputs import objects
 from ptxtool.inputs.objects import Input
 from ptxtool.legalize.library_calls import LIBM, library_names
-from ptxtool.link import provided, roots
+from ptxtool.link import loader_tables, provided, roots
 from ptxtool.link.job import PROGRAM, Job
 from ptxtool.link.program import Definition, Program, Reference, Unit
 from ptxtool.link.scan import Scanner
@@ -27,7 +27,8 @@ def default_target(job: Job, inputs: Sequence[tuple[Input, bool]], scanner: Scan
 
 
 def _entry_names(job: Job) -> list[str]:
-    return [*job.exports, *job.wanted, *(("_start", "main") if job.format == PROGRAM else ())]
+    asked_for = [*job.exports, *job.wanted, *(job.registered or ())]
+    return [*asked_for, *(("_start", "main") if job.format == PROGRAM else ())]
 
 
 def resolve(
@@ -114,6 +115,8 @@ class _Resolver:
         if table.extract(library_names(n)[0] if n.startswith(LIBM) else n for n in names):
             return True
         names = [library_names(name)[1] if name.startswith(LIBM) else name for name in names]
+        if self._job.driver_first:
+            names = [name for name in names if name not in provided.DRIVER_FUNCTIONS]
         libraries = [self._job.toolkit.libdevice] * any(n.startswith("__nv_") for n in names)
         if self._job.default_libraries and names:
             from ptxtool.runtime.libraries import libraries_for
@@ -156,6 +159,10 @@ class _Resolver:
         if own and own.symbol.linkage == LOCAL:
             return own
         winners = self._table.winners
+        if not own and name.startswith(("_ZL", "_ZN")) and name not in winners:
+            # clang renames a static variable that the host uses, and may miss its earlier uses.
+            renamed = (n for n in unit.definitions if n.startswith(f"{name}__static__"))
+            name = next(renamed, name)
         if name in winners and (unit.is_ir or name not in provided.DRIVER_FUNCTIONS):
             return winners[name]
         if name.startswith(LIBM):
@@ -193,7 +200,7 @@ class _Resolver:
     def _host_names(self) -> dict[Definition, str]:
         units, winners = self._table.units, self._table.winners
         candidates = [d for u in units for d in roots.of_unit(u, is_executable=self._is_executable)]
-        demanded = [*self._job.exports, provided.KEEP_TABLE]
+        demanded = [*self._job.exports, *(self._job.registered or ()), provided.KEEP_TABLE]
         demanded += [name for unit in units if not unit.is_ir for name in unit.summary.needs]
         asked_for = dict.fromkeys(winners[name] for name in demanded if name in winners)
         linked = [d for d in dict.fromkeys([*candidates, *asked_for]) if self._is_linked(d)]
@@ -249,8 +256,10 @@ class _Resolver:
         mentioned = {name for each in live for name in each.symbol.addresses}
         if mentioned.intersection(provided.TABLE_BOUNDS) and self._is_executable:
             lines += provided.tables(named(constructors), named(destructors))
-        elif self._is_executable or self._job.constructor_kernels:
+        elif self._is_executable:
             lines += provided.kernels(named(constructors), named(destructors))
+        elif self._job.constructor_kernels:
+            lines += loader_tables.for_loader(named(constructors), named(destructors))
         exported = (d for d, name in self._host_names().items() if name in self._job.exports)
         lines += provided.keep_table(named(d for d in exported if d.symbol.kind == FUNCTION))
         if lines:

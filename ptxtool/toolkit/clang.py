@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,7 +9,7 @@ from typing import Literal, NamedTuple
 from ptxtool.arch import LLVM_MAJOR, Arch
 from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
-from ptxtool.files import package_folders, write_atomically
+from ptxtool.files import package_folders
 from ptxtool.ir.module import TRIPLE
 from ptxtool.policy import Policy
 from ptxtool.toolkit.process import run
@@ -24,18 +23,6 @@ class Clang(NamedTuple):
     version: str
     resource_dir: Path | None = None  # set for Zig's clang, which does not find its own headers
 
-    def executable(self, folder: Path) -> Path:
-        """One path that runs this clang, for tools that take no more. Zig's needs a launcher,
-        which is written into `folder`."""
-        if len(self.command) == 1:
-            return Path(self.command[0])
-        launcher = folder / "clang"
-        script = os.fsencode(f'#!/bin/sh\nexec {shlex.join(self.command)} "$@"\n')
-        if not launcher.is_file() or launcher.read_bytes() != script:
-            folder.mkdir(parents=True, exist_ok=True)
-            write_atomically(launcher, script, executable=True)
-        return launcher
-
 
 def find_clang() -> Clang:
     chosen = os.environ.get("PTXTOOL_CLANG")
@@ -45,7 +32,7 @@ def find_clang() -> Clang:
         return _chosen_clang(chosen)
     for name in (f"clang-{LLVM_MAJOR}", "clang"):
         path = shutil.which(name)
-        if path and (version := _version(path)).startswith(f"{LLVM_MAJOR}."):
+        if path and (version := version_of(path)).startswith(f"{LLVM_MAJOR}."):
             return Clang((path,), f"{name} on PATH", version)
     return builtin_clang(f"the ziglang wheel, as PATH has no clang {LLVM_MAJOR}")
 
@@ -53,13 +40,13 @@ def find_clang() -> Clang:
 def builtin_clang(chosen_by: str = "the ziglang wheel") -> Clang:
     for folder in package_folders("ziglang"):
         command = (str(folder / "zig"), "clang")
-        return Clang(command, chosen_by, _version(*command), folder / "lib")
+        return Clang(command, chosen_by, version_of(*command), folder / "lib")
     raise InputError(message("the built-in clang is missing", "pip install ziglang"))
 
 
 def _chosen_clang(name: str) -> Clang:
     path = shutil.which(name)
-    version = _version(path) if path else ""
+    version = version_of(path) if path else ""
     way_out = f"name a clang {LLVM_MAJOR}, or 'builtin', or unset it"
     if not path or not version:
         raise InputError(message(f"PTXTOOL_CLANG is '{name}', which is not a clang", way_out))
@@ -69,7 +56,7 @@ def _chosen_clang(name: str) -> Clang:
     return Clang((os.path.abspath(path),), "PTXTOOL_CLANG", version)
 
 
-def _version(*command: str) -> str:
+def version_of(*command: str) -> str:
     def ask() -> str:
         match = re.search(r"clang version (\d+\.\d+\.\d+)", run([*command, "--version"]).stdout)
         return match[1] if match else ""

@@ -1,0 +1,33 @@
+"""Stand in for clang's linker wrapper. 'ptxtool config --offload-link-flags' makes clang do so."""
+
+import tempfile
+from pathlib import Path
+
+from ptxtool.cli import link
+from ptxtool.cli.linker_flags import with_response_files
+from ptxtool.link.job import Job
+from ptxtool.offload.command import Command
+from ptxtool.offload.driver import link_program
+from ptxtool.offload.installation import Installation, calling_installation
+from ptxtool.toolkit.cuda import find_toolkit
+from ptxtool.toolkit.process import run
+
+_NOT_A_DEVICE_LINK = ("--help", "--help-hidden", "--version", "--dry-run", "--override-image")
+
+
+def main(argv: list[str]) -> int:
+    llvm = calling_installation()
+    command = Command([word for word in with_response_files(argv) if word != "-Xlinker"])
+    if command.has(*_NOT_A_DEVICE_LINK):
+        return run([llvm.wrapper, *argv], capture=False).returncode
+    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+        return link_program(command, llvm, _job(command, llvm), Path(scratch))
+
+
+def _job(command: Command, llvm: Installation) -> Job:
+    # The inputs come from the host's command line, so a word that names none holds their place.
+    fixed = ["-o", str(command.output.absolute()), "--format=fatbin", "--no-whole-archive"]
+    args, ordered = link.parse([*command.link_options(), *fixed])
+    toolkit = find_toolkit(args.cuda_path).root
+    args.folders += [*llvm.device_folders, toolkit / "lib64", toolkit / "lib"]
+    return link.job_for(args, ordered)

@@ -1,0 +1,95 @@
+"""Host objects that carry device code: clang's fat objects, and nvcc's relocatable ones."""
+
+import io
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ptxtool.errors import InputError, message
+
+ELF_MAGIC = b"\x7fELF"
+_CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
+_EMBEDDED = "llvm.embedded.object"  # in host bitcode, the variable that becomes that section
+# A file that spells none of these has no device code, and need not be parsed.
+MARKS = tuple(name.encode() for name in (_CONTAINERS, _FATBINS, _EMBEDDED))
+# clang gives each entry of the host's registration table a symbol. A dot after the name starts a
+# number that makes it unique, and a name that starts with one is no device symbol.
+_ENTRY = re.compile(rb"offloading\.entry\.([^.\0]+)")
+
+
+class Cargo(NamedTuple):
+    containers: Sequence[bytes] = ()
+    fatbins: Sequence[bytes] = ()
+    registered: Sequence[str] = ()  # the kernels and variables that the host will look up
+
+
+def registered_names(symbol_names: bytes) -> list[str]:
+    found = dict.fromkeys(_ENTRY.findall(symbol_names))
+    return [name.decode(errors="surrogateescape") for name in found]
+
+
+def cargo_of(data: bytes, name: str) -> Cargo:
+    if not any(mark in data for mark in MARKS):
+        return Cargo()
+    return _of_elf(data, name) if data.startswith(ELF_MAGIC) else _of_bitcode(data, name)
+
+
+def elf_sections(data: bytes, name: str, wanted: Sequence[str]) -> dict[str, list[bytes]]:
+    """The contents of the sections with these names."""
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
+    found: dict[str, list[bytes]] = {each: [] for each in wanted}
+    try:
+        for section in ELFFile(io.BytesIO(data)).iter_sections():
+            if section.name in found:
+                start, end = section["sh_offset"], section["sh_offset"] + section["sh_size"]
+                if end > len(data):
+                    raise ELFError(f"its section {section.name} is out of range")
+                found[section.name].append(data[start:end])
+    # pyelftools lets the errors of its own arithmetic out, when an offset or a link is wild.
+    except (ELFError, ArithmeticError, ValueError, TypeError, AssertionError, OSError) as error:
+        headline = f"{name} is a truncated or damaged ELF file: {error}"
+        raise InputError(message(headline, "compile the file again")) from None
+    return found
+
+
+def _of_elf(data: bytes, name: str) -> Cargo:
+    sections = elf_sections(data, name, (_CONTAINERS, _FATBINS, ".strtab"))
+    registered = registered_names(b"\0".join(sections[".strtab"]))
+    return Cargo(sections[_CONTAINERS], sections[_FATBINS], registered)
+
+
+def _of_bitcode(data: bytes, name: str) -> Cargo:
+    """With -flto the host's code is bitcode too, and only LLVM can read its variables."""
+    from ptxtool.cache import Cache, digest, key_of
+    from ptxtool.link.workers import Crash, Workers
+
+    cache, key = Cache(), key_of("cargo of host bitcode", digest(data))
+    stored = cache.get(key)
+    if stored is None:
+        with Workers(1) as workers:
+            (result,) = workers.map("read", _read_variables, [data])
+        if isinstance(result, Crash | str):
+            cause = result if isinstance(result, str) else result.last_words
+            headline = f"{name} is host bitcode that cannot be read: {cause}"
+            raise InputError(message(headline, "compile the file again, without -flto"))
+        cache.put(key, stored := result)
+    containers, registered = json.loads(stored)
+    return Cargo([bytes.fromhex(each) for each in containers], (), registered)
+
+
+def _read_variables(data: bytes) -> bytes | str:
+    from ptxtool.ir import llvm
+    from ptxtool.ir.syntax import string_bytes
+
+    try:
+        variables = list(llvm.read(data).global_variables)
+    except RuntimeError as error:
+        return str(error).strip().splitlines()[-1]
+    texts = (str(each) for each in variables if each.name.startswith(_EMBEDDED))
+    values = (re.search(rf' c("[^"]*"), section "{_CONTAINERS}"', text) for text in texts)
+    containers = [string_bytes(value[1]).hex() for value in values if value]
+    names = b"\0".join(each.name.encode() for each in variables)
+    return json.dumps([containers, registered_names(names)]).encode()
