@@ -44,19 +44,37 @@ def policy_for(build_type: str | None, user_file: Path | None = None) -> Policy:
     return policies[name.lower()]
 
 
-def _apply(path: Path, policies: dict[str, Policy]) -> dict[str, Policy]:
+def _apply(path: Path, known: dict[str, Policy]) -> dict[str, Policy]:
+    """The order of a file's build types does not matter: each is applied after its parent."""
+    from graphlib import CycleError, TopologicalSorter
+
     from ptxtool.policy_file import read_policy_file
 
-    policies = dict(policies)
-    for name, where, keys in read_policy_file(path):
-        parent = keys.pop("inherits", name if name.lower() in policies else DEFAULT_BUILD_TYPE)
-        base = policies.get(parent.lower())
-        if policies and not base and path != BUILT_IN:
-            hint = suggestion(parent, (policy.name for policy in policies.values()))
+    entries = {entry.name.lower(): entry for entry in read_policy_file(path)}
+    parents = {}
+    for key, (name, where, keys) in entries.items():
+        parent = keys.pop("inherits", name if key in known else DEFAULT_BUILD_TYPE)
+        if parent.lower() not in known and parent.lower() not in entries:
+            names = [each.name for each in known.values()] + [e.name for e in entries.values()]
+            hint = suggestion(parent, names)
             raise InputError(message(f"{where}: {name} inherits unknown type '{parent}'", hint))
+        # A built-in type that names itself starts from its old self.
+        is_root = parent.lower() == key and (key in known or not known)
+        parents[key] = [] if is_root else [parent.lower()]
+    try:
+        order = [key for key in TopologicalSorter(parents).static_order() if key in entries]
+    except CycleError as error:
+        cycle = [entries[key] for key in reversed(error.args[1])]
+        chain = " -> ".join(entry.name for entry in cycle)
+        raise InputError(f"{cycle[0].where}: build types inherit in a circle: {chain}") from None
+
+    policies = dict(known)
+    for key in order:
+        name, where, keys = entries[key]
+        base = policies.get(parents[key][0] if parents[key] else key)
         fields: dict[str, Any] = {**(base._asdict() if base else {}), **keys}
-        fields["name"] = policies[name.lower()].name if name.lower() in policies else name
-        policy = policies[name.lower()] = Policy(**fields)
+        fields["name"] = known[key].name if key in known else name
+        policy = policies[key] = Policy(**fields)
         if policy.debug_info == "full" and policy.optimization != "none":
             raise InputError(
                 message(
@@ -64,4 +82,4 @@ def _apply(path: Path, policies: dict[str, Policy]) -> dict[str, Policy]:
                     "ptxas cannot do both: set 'debug_info: lines' or 'optimization: none'",
                 )
             )
-    return policies
+    return {key: policies[key] for key in (*known, *entries)}

@@ -1,16 +1,10 @@
 """The flags that compiler drivers and Unix linkers take, as build systems pass them."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from ptxtool.errors import InputError, UsageError, message
-from ptxtool.files import read_input
-
-MAX_RESPONSE_BYTES = 64 << 20
-MAX_RESPONSE_DEPTH = 16
-MAX_ARGUMENTS = 1_000_000
+from ptxtool.cli.response_files import with_response_files
+from ptxtool.errors import UsageError, message
 
 # These ask for what every link does, or they concern compiling or a host's executable format.
 _HARMLESS = re.compile(
@@ -39,37 +33,7 @@ _SYNONYMS = {"-march": "--arch", "-mcpu": "--arch", "--offload-arch": "--arch", 
 
 def expand(arguments: Iterable[str]) -> list[str]:
     """Open response files, unwrap -Wl, and -Xlinker, and drop what is harmless."""
-    opened = []
-    for word in with_response_files(arguments):
-        opened.append(word)
-        if len(opened) > MAX_ARGUMENTS:
-            raise InputError(f"the response files hold more than {MAX_ARGUMENTS} arguments")
-    return list(_without_harmless(iter(opened)))
-
-
-def with_response_files(arguments: Iterable[str], depth: int = 0) -> Iterator[str]:
-    for argument in arguments:
-        if argument.startswith("-Wl,"):
-            yield from with_response_files(argument.split(",")[1:], depth)
-        elif argument.startswith("@"):
-            if depth == MAX_RESPONSE_DEPTH:
-                raise InputError(f"{argument[1:]}: response files nest more than {depth} deep")
-            yield "-Xlinker"  # counts, so that files which hold only each other meet the limit
-            yield from with_response_files(_response_file(Path(argument[1:])), depth + 1)
-        else:
-            yield argument
-
-
-def _response_file(path: Path) -> list[str]:
-    text = read_input(path, MAX_RESPONSE_BYTES).decode("utf-8-sig", "surrogateescape")
-    if "\0" in text:
-        raise InputError(message(f"{path} is not text in UTF-8", "save it as UTF-8"))
-    try:
-        return (
-            shlex.split(text) if re.search(r"[\"'\\]", text) else re.findall(r"[^ \t\r\n]+", text)
-        )
-    except ValueError as error:
-        raise InputError(f"{path}: {str(error).lower()}") from None
+    return list(_without_harmless(with_response_files(arguments)))
 
 
 def _without_harmless(words: Iterator[str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from ptxtool.cli import link
-from ptxtool.cli.linker_flags import with_response_files
+from ptxtool.cli.response_files import with_response_files
 from ptxtool.link.job import Job
 from ptxtool.offload.command import Command
 from ptxtool.offload.driver import link_program

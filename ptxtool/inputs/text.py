@@ -1,6 +1,7 @@
 """Text files, as editors save them."""
 
 import io
+import re
 
 from ptxtool.errors import InputError, message
 
@@ -14,4 +15,19 @@ def decode(data: bytes, name: str) -> str:
         text = "\0"
     if "\0" in text:
         raise InputError(message(f"{name} is not text in UTF-8", "save it as UTF-8"))
+    if not text or text.isspace():
+        raise InputError(message(f"{name} is empty", "write or generate it again"))
     return text
+
+
+def pasting_hint(text: str) -> str:
+    """For an error about `text`: what pasting from a page or a terminal has left in it, if any."""
+    import unicodedata
+
+    if text.lstrip().startswith("```"):
+        return "remove the ``` lines, which are Markdown's"
+    odd = re.search(r"[^\t\n\r -~]", text)
+    if not odd:
+        return ""
+    name = unicodedata.name(odd[0], "a control character").lower()
+    return f"it holds U+{ord(odd[0]):04X} ({name}); type it again in plain ASCII"

@@ -1,6 +1,5 @@
 """Learn what the kernels of a PTX module use, by assembling it whole, as the driver would."""
 
-import re
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +23,10 @@ class Ptx(NamedTuple):
     full_debug: bool
 
 
+class TooNewError(InputError):
+    """The PTX may be sound, but it comes from a newer toolkit."""
+
+
 def assembled_kernels(
     modules: list[Ptx], toolkit: Toolkit, cache: Cache, workers: Workers
 ) -> list[list[Kernel]]:
@@ -42,10 +45,12 @@ def assembled_kernels(
 def _assemble(toolkit: Toolkit, ptx: Ptx) -> bytes:
     policy = _DEBUG if ptx.full_debug else _OPTIMIZED
     cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, relocatable=False)
-    if not cubin and re.search(r"Unresolved extern function", log):  # it has yet to be linked
+    if not cubin and "Unresolved extern function" in log:  # it has yet to be linked
         cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, relocatable=True)
     if not cubin:
         errors = [each for each in nvidia.messages(log) if each.severity != "warning"]
+        errors = [each for each in errors if "assembly aborted" not in each.text]
         lines = [f"line {each.line}: " * bool(each.line) + each.text for each in errors[:5]]
-        raise InputError(message(f"ptxas rejects {ptx.name}", *lines or log.splitlines()[-1:]))
+        kind = TooNewError if "Unsupported .version" in log else InputError
+        raise kind(message(f"ptxas rejects {ptx.name}", *lines or log.splitlines()[-1:]))
     return cubin

@@ -10,16 +10,15 @@ from ptxtool.arch import Arch
 from ptxtool.cache import Cache
 from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.demangle import demangle
-from ptxtool.errors import InputError, warn
+from ptxtool.errors import message, warn
 from ptxtool.inputs.objects import Code
-from ptxtool.inputs.text import decode
-from ptxtool.insight.assemble import Ptx, assembled_kernels
+from ptxtool.insight.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.insight.contents import read_contents
 from ptxtool.insight.occupancy import occupancy
 from ptxtool.link.scan import Scanner
 from ptxtool.link.summary import KERNEL
 from ptxtool.link.workers import Workers
-from ptxtool.ptx.reader import statements, without_comments
+from ptxtool.ptx.file import read_ptx
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 
 Row = dict[str, Any]
@@ -89,7 +88,13 @@ class Inspector:
         }
         if not modules:
             return images
-        results = assembled_kernels([*modules.values()], self._toolkit, self._cache, self._workers)
+        try:
+            results = assembled_kernels(
+                [*modules.values()], self._toolkit, self._cache, self._workers
+            )
+        except TooNewError as error:
+            warn(message(str(error), "to measure it, give a newer toolkit as --cuda-path"))
+            return images
         kernels = dict(zip(modules, results, strict=True))
         return [
             each._replace(kernels=kernels.get(i, each.kernels)) for i, each in enumerate(images)
@@ -121,19 +126,9 @@ class Inspector:
 
 
 def _ptx_image(code: Code) -> _Image:
-    text = without_comments(decode(code.data, code.name))
-    try:
-        found = list(statements(text))
-    except ValueError as error:
-        raise InputError(f"{code.name} is not whole PTX: {error}") from None
-    words = [word for s in found if s.kind == "target" for word in re.findall(r"\w+", s.text)]
-    arch = next(filter(None, map(Arch.named, words)), None)
-    if not arch:
-        raise InputError(f"{code.name} is not PTX: it has no .version and .target")
-    lines = "lines" if any(s.kind == "file" for s in found) else "none"
-    names = sorted(s.name for s in found if s.kind == "entry" and s.is_definition)
-    debug = "full" if "debug" in words else lines
-    return _Image(code, code.arch or arch, debug, [*map(Kernel, names)], text)
+    ptx = read_ptx(code.data, code.name)
+    names = sorted(s.name for s in ptx.statements if s.kind == "entry" and s.is_definition)
+    return _Image(code, code.arch or ptx.arch, ptx.debug, [*map(Kernel, names)], ptx.text)
 
 
 def _without_fallbacks(images: list[_Image]) -> list[_Image]:

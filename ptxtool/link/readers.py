@@ -6,12 +6,14 @@ import re
 from ptxtool.arch import LLVM_MAJOR
 from ptxtool.errors import InputError, message
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
-from ptxtool.inputs.text import decode
+from ptxtool.inputs.text import decode, pasting_hint
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE
 from ptxtool.link.summarize import summarize
 from ptxtool.link.summary import FUNCTION, KERNEL, STRONG, VARIABLE, WEAK, Need, Summary, Symbol
-from ptxtool.ptx.reader import statements, without_comments
+from ptxtool.ptx.file import PtxFile, read_ptx
+
+MAX_NESTING = 200
 
 
 def scan(code: Code) -> tuple[bytes, bytes]:
@@ -19,10 +21,14 @@ def scan(code: Code) -> tuple[bytes, bytes]:
     if code.form == "cubin":
         return _cubin_summary(code).encode(), b""
     if code.form == "ptx":
-        ptx = without_comments(decode(code.data, code.name))
-        return _ptx_summary(code, ptx).encode(), ptx.encode()
+        ptx = read_ptx(code.data, code.name)
+        return _ptx_summary(ptx).encode(), ptx.text.encode()
     module = llvm.text_of(read_ir(code))
-    return summarize(module).encode(), str(module).encode()
+    try:
+        return summarize(module).encode(), str(module).encode()
+    except RecursionError:
+        limit = f"the limit of {MAX_NESTING} levels"
+        raise InputError(f"{code.name} has a type or constant nested deeper than {limit}") from None
 
 
 def as_bitcode(code: Code) -> bytes:
@@ -33,6 +39,7 @@ def read_ir(code: Code) -> llvm.Native:
     data: bytes | str = code.data
     if code.form == "ll":
         data = decode(code.data, code.name)
+        _check_nesting(data, code.name)
         if not re.search(r"^\s*target\s+datalayout", data, re.M):
             # Alignments that the text leaves out are filled in while it is parsed.
             data = f'target datalayout = "{DATA_LAYOUT}" {data}'
@@ -50,11 +57,21 @@ def read_ir(code: Code) -> llvm.Native:
     return native
 
 
+def _check_nesting(ir: str, name: str) -> None:
+    """LLVM's parser recurses until its stack runs out."""
+    depth = 0
+    for token in re.finditer(r'"[^"]*"|;.*|([\[({<])|([\])}>])', ir):
+        depth += bool(token[1]) - bool(token[2])
+        if depth > MAX_NESTING:
+            line = ir.count("\n", 0, token.start()) + 1
+            raise InputError(f"{name}:{line}: nested deeper than the limit of {MAX_NESTING} levels")
+
+
 def _unreadable(code: Code, error: str) -> str:
     lines = [line for line in error.splitlines() if line and not line.endswith("parsing error")]
     if code.form == "ll":
         first = re.sub(r"^(?:<string>(:\d+:\d+): error)?(?:: )?", r"\1: ", lines[0], count=1)
-        return message(code.name + first, *lines[1:3])
+        return message(code.name + first, *lines[1:3], pasting_hint("".join(lines[1:2])))
     producer = re.search(r"Producer: 'LLVM(\d+)", error)
     if producer and int(producer[1]) > LLVM_MAJOR:
         return message(
@@ -65,20 +82,16 @@ def _unreadable(code: Code, error: str) -> str:
 
 
 def damaged(code: Code, cause: str) -> str:
+    if code.form == "ll":
+        return f"LLVM cannot read {code.name}: {cause}"
     return message(
         f"{code.name} is truncated or damaged bitcode: {cause}",
         f"compile it again, with clang {LLVM_MAJOR} or older",
     )
 
 
-def _ptx_summary(code: Code, ptx: str) -> Summary:
-    try:
-        found = list(statements(ptx))
-    except ValueError as error:
-        raise InputError(f"{code.name} is not whole PTX: {error}") from None
-    target = next((re.search(r"sm_\w+", s.text) for s in found if s.kind == "target"), None)
-    if not target:
-        raise InputError(f"{code.name} is not PTX: it has no .version and .target")
+def _ptx_summary(ptx: PtxFile) -> Summary:
+    found = ptx.statements
     kinds = {"entry": KERNEL, "func": FUNCTION}
     symbols = [
         Symbol(s.name, kinds.get(s.kind, VARIABLE), STRONG if s.linkage == "visible" else WEAK)
@@ -86,7 +99,7 @@ def _ptx_summary(code: Code, ptx: str) -> Summary:
         if s.is_definition and s.linkage
     ]
     needs = {s.name: Need() for s in found if s.linkage == "extern"}
-    return Summary(symbols, needs, arch=target[0])
+    return Summary(symbols, needs, arch=str(ptx.arch))
 
 
 def _cubin_summary(code: Code) -> Summary:
