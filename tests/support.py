@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -90,3 +91,7 @@ class Project:
         compiler = "cc" if name.endswith(".c") else "c++"
         run(compiler, "-O1", "-w", name, "-o", f"{name}.host", *flags, "-lm", cwd=self.folder)
         return run(self.folder / f"{name}.host").stdout
+
+    def archive(self, name, *members, flags="rcs"):
+        run(sys.executable, "-m", "ziglang", "ar", flags, name, *members, cwd=self.folder)
+        return name

@@ -112,7 +112,7 @@ def _operation(name: str, operands: list[str], result: str, layout: Layout) -> i
         if name == "add":
             return _add(right, left) if isinstance(left, int) else _add(left, _number(right))
         return _add(left, -_number(right))
-    if name in ("addrspacecast", "ptrtoint", "inttoptr", "bitcast"):
+    if name in ("addrspacecast", "ptrtoint", "inttoptr", "bitcast", "trunc"):
         source = evaluate(*take_type(operands[0].rpartition(" to ")[0]), layout)
         if isinstance(source, int):
             return source

@@ -34,7 +34,7 @@ def string_bytes(quoted: str) -> bytes:
 
 def quote(data: bytes) -> str:
     """A sealed string."""
-    escaped = re.sub(rb'[^ -~]|["\\]', lambda match: b"\\%02X" % match[0][0], data)
+    escaped = re.sub(rb'[^ -~]|"', lambda m: b"\\%02X" % m[0][0], data.replace(b"\\", b"\\\\"))
     return f'"{escaped.decode().translate(_ESCAPES)}"'
 
 

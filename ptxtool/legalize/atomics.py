@@ -172,7 +172,8 @@ def _strongest(order: str, on_failure: str | None) -> str:
 
 
 def _needs_fences(access: _Access, arch: Arch) -> bool:
-    return access.order != "monotonic" and (access.modifies or arch.number < 70)
+    keeps_order = not access.modifies and arch.number >= 70 and scalar_bits(access.type) <= 64
+    return access.order != "monotonic" and not keeps_order
 
 
 def _needs_system_atom(access: _Access, arch: Arch) -> bool:

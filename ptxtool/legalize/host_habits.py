@@ -4,7 +4,7 @@ import re
 
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
 from ptxtool.ir.syntax import quote, seal, string_bytes
-from ptxtool.legalize import reflection
+from ptxtool.legalize import openmp, reflection
 
 _HOST_ATTRIBUTE = re.compile(
     r"(ssp\w*|safestack|shadowcallstack|sanitize_\w+|uwtable\S*|naked|fn_ret_thunk_extern"
@@ -48,16 +48,19 @@ def _replace_module_flags(module: Module) -> None:
     module.named_metadata = {
         name: named[name] for name in ("!llvm.dbg.cu", "!nvvm.annotations") if name in named
     }
-    if "!llvm.dbg.cu" in named:
-        first = module.metadata.count("\n!")
-        module.metadata += "".join(f"\n!{first + i} = {f}" for i, f in enumerate(_DEBUG_FLAGS))
-        module.named_metadata["!llvm.module.flags"] = f"!{{!{first}, !{first + 1}}}"
+    if flags := [*_DEBUG_FLAGS * ("!llvm.dbg.cu" in named), *openmp.flags(module)]:
+        nodes = dict(enumerate(flags, module.metadata.count("\n!")))
+        module.metadata += "".join(f"\n!{number} = {flag}" for number, flag in nodes.items())
+        module.named_metadata["!llvm.module.flags"] = f"!{{{', '.join(f'!{n}' for n in nodes)}}}"
 
 
-def with_mergeable_flags(printed: str) -> str:
+def for_merging(printed: str) -> str:
     """For a merged library, which keeps all else that its inputs had."""
     module = Module(seal(printed))
     reflection.repair(module)
     _replace_module_flags(module)
+    for item in module.globals.values():
+        if item.linkage.startswith("linkonce"):  # a merge drops these unless they are used
+            item.text = item.text.replace(" linkonce", " weak", 1)
     comdats = re.findall(r"^\$.* = comdat .*", printed, re.M)
     return "\n".join([*comdats, str(module)])

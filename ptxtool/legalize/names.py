@@ -33,7 +33,9 @@ def parameter_of(name: str) -> str:
 
 def respelt(name: str, tag: str) -> str:
     """A safe name that shows the old one."""
-    return re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII).replace("$L_", "_L_") + f"${tag}"
+    plain = re.sub(r"\W", "_", name, flags=re.ASCII)
+    needs_prefix = _GENERATED.fullmatch(plain) or not plain[:1].strip("0123456789")
+    return f"{'_' * bool(needs_prefix)}{plain}${tag}"
 
 
 def inside_llvm(name: str) -> str:

@@ -6,10 +6,12 @@ from ptxtool.legalize import (
     atomics,
     computed_goto,
     cycles,
+    dead_blocks,
     exceptions,
     host_habits,
     initializers,
     math,
+    openmp,
     reflection,
     shared_memory,
     signatures,
@@ -24,8 +26,10 @@ def prepare(module: Module) -> list[Finding]:
     host_habits.repair(module)
     exceptions.repair(module)
     computed_goto.repair(module)
+    dead_blocks.repair(module)
     signatures.repair(module)
     math.repair(module)
+    openmp.repair(module)
     shared_memory.repair(module)
     return [
         *atomics.findings(module),

@@ -10,6 +10,7 @@ from ptxtool.legalize.names import inside_llvm
 from ptxtool.link import split
 from ptxtool.link.job import Job
 from ptxtool.link.program import Program, Unit
+from ptxtool.link.provided import KEEP_TABLE
 from ptxtool.link.scan import Scanner, tool_identity
 from ptxtool.link.slices import Slice, slices_of
 from ptxtool.link.tasks import FINISHED, PTX_ONLY, RELOCATABLE, Compiled, Recipe, Task
@@ -45,7 +46,9 @@ def plan(job: Job, program: Program) -> list[Part]:
     unmergeable = wants_ptx and job.policy.debug_info == "full"
     if job.toolkit.has("nvlink") and (assembles or not unmergeable):
         partitions = split.split(program, optimized=job.policy.speed_level > 0)
-    assembly = RELOCATABLE if len(partitions) > 1 or others else FINISHED
+    # On its own, ptxas drops an exported function that no kernel calls.
+    exports = job.toolkit.has("nvlink") and KEEP_TABLE in program.host_names.values()
+    assembly = RELOCATABLE if len(partitions) > 1 or others or exports else FINISHED
     assembly = assembly if assembles else PTX_ONLY
     apart = unmergeable and len(partitions) > 1
 

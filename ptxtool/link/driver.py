@@ -44,6 +44,10 @@ def _link_image(
     if job.registered is None:
         names = (name for given, _ in inputs for each in given.objects for name in each.registered)
         job = job._replace(registered=tuple(dict.fromkeys(names)))
+    if job.llvm_options:
+        from ptxtool.link.llvm_options import check_llvm_options
+
+        check_llvm_options(job.llvm_options, workers)
     with stage("resolve"):
         targets = job.targets or [default_target(job, inputs, scanner)]
         programs = [resolve(job, target, inputs, scanner) for target in targets]

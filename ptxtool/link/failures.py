@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 from urllib.parse import unquote as percent_decode
 
+from ptxtool.arch import Arch
 from ptxtool.demangle import demangle
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.graphs import reach
@@ -18,7 +19,7 @@ from ptxtool.link.program import Definition, Program
 from ptxtool.link.report import Report
 from ptxtool.link.reproducer import write_reproducer
 from ptxtool.link.scan import Scanner
-from ptxtool.link.tasks import Compiled
+from ptxtool.link.tasks import PTX_ONLY, Compiled
 from ptxtool.link.workers import Crash, Workers
 from ptxtool.ptx.reader import IDENTIFIER
 from ptxtool.toolkit import nvidia
@@ -111,7 +112,8 @@ class Translator:
         function = self._function_at_fault(part, workers)
         arch = self._program.target.arch
         if intrinsic := _NEEDS_NEWER_GPU.search(crash.log):
-            note = "note: link for a newer architecture, or guard the code with __CUDA_ARCH__"
+            first = self._first_to_have(intrinsic[0], part, workers) or "another architecture"
+            note = f"note: link for {first}, or guard the code with __CUDA_ARCH__"
             users = reach([function] if function else [], Definition.targets)
             lines = self._report.explain.intrinsic(users, intrinsic[1]) or self._chain(function)
             return message(f"{arch} does not have {intrinsic[1]}", *lines, note)
@@ -121,14 +123,22 @@ class Translator:
         said = crash.log.strip().splitlines()[-4:] or [crash.last_words]
         self._give_up(f"LLVM failed{where}, for {arch}", [*self._chain(function), *said])
 
+    def _log_of(self, part: Part, workers: Workers, **changes: Any) -> str:
+        """What LLVM says if it dies of a changed recipe."""
+        changed = part._replace(recipe=part.recipe._replace(assembly=PTX_ONLY, **changes))
+        task = task_for(self._job, changed, self._scanner)
+        (result,) = workers.map("diagnose", compile_partition, [task])
+        return result.log if isinstance(result, Crash) else ""
+
+    def _first_to_have(self, complaint: str, part: Part, workers: Workers) -> Arch | None:
+        newer = (arch for arch in self._job.toolkit.architectures if arch > part.recipe.arch)
+        able = (arch for arch in newer if complaint not in self._log_of(part, workers, arch=arch))
+        return next(able, None)
+
     def _function_at_fault(self, part: Part, workers: Workers) -> Definition | None:
         """Compile again, with LLVM naming each function as it starts on it."""
         options = [*part.recipe.llvm_options, "-debug-pass=Executions"]
-        talkative = part._replace(recipe=part.recipe._replace(llvm_options=options))
-        (again,) = workers.map(
-            "diagnose", compile_partition, [task_for(self._job, talkative, self._scanner)]
-        )
-        log = again.log if isinstance(again, Crash) else ""
+        log = self._log_of(part, workers, llvm_options=options)
         last = re.findall(r"Executing Pass .* on (Function|Module) '(.*)'", log[-20000:])[-1:]
         return self._find(last[0][1]) if last else None
 

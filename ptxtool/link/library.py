@@ -37,7 +37,7 @@ def merge_library(
         from ptxtool.link.report import Report
 
         target = Target(job.toolkit.architectures[0])
-        program = Program(target, table.units, {}, {}, [], [], {}, table.duplicates, [], False)
+        program = Program(target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, {})
         report = Report(job, program, scanner)
         problems += [report.duplicate(*entry) for entry in table.duplicates.items()]
     if problems:
@@ -52,9 +52,9 @@ def merge_library(
 def _merge(output_format: str, codes: Sequence[Code]) -> bytes:
     from ptxtool.ir import llvm
     from ptxtool.ir.module import HEADER
-    from ptxtool.legalize.host_habits import with_mergeable_flags
+    from ptxtool.legalize.host_habits import for_merging
     from ptxtool.link.readers import read_ir
 
-    modules = [llvm.parse(with_mergeable_flags(str(read_ir(code)))) for code in codes]
+    modules = [llvm.parse(for_merging(str(read_ir(code)))) for code in codes]
     merged = llvm.merge(modules or [llvm.parse(HEADER)])
     return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())

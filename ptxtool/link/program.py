@@ -52,6 +52,7 @@ class Program(NamedTuple):
     duplicates: dict[str, list[Definition]]
     lost_aliases: list[Definition]  # second names for the host, which PTX cannot have
     is_executable: bool
+    unused_members: dict[str, Code]  # of the user's archives, by each name that they define
 
     def chain_to(self, definition: Definition) -> list[Definition]:
         """From a definition back to the root that reaches it."""

@@ -40,9 +40,8 @@ def read_ir(code: Code) -> llvm.Native:
     if code.form == "ll":
         data = decode(code.data, code.name)
         _check_nesting(data, code.name)
-        if not re.search(r"^\s*target\s+datalayout", data, re.M):
-            # Alignments that the text leaves out are filled in while it is parsed.
-            data = f'target datalayout = "{DATA_LAYOUT}" {data}'
+        # Alignments that the text leaves out are filled in while it is parsed.
+        data = f'target datalayout = "{DATA_LAYOUT}"\n{data}'
     try:
         native = llvm.read(data)
     except RuntimeError as error:
@@ -70,7 +69,8 @@ def _check_nesting(ir: str, name: str) -> None:
 def _unreadable(code: Code, error: str) -> str:
     lines = [line for line in error.splitlines() if line and not line.endswith("parsing error")]
     if code.form == "ll":
-        first = re.sub(r"^(?:<string>(:\d+:\d+): error)?(?:: )?", r"\1: ", lines[0], count=1)
+        at = re.match(r"<string>:(\d+):(\d+): error(.*)", lines[0])
+        first = f":{int(at[1]) - 1}:{at[2]}{at[3]}" if at else f": {lines[0]}"  # we added a line
         return message(code.name + first, *lines[1:3], pasting_hint("".join(lines[1:2])))
     producer = re.search(r"Producer: 'LLVM(\d+)", error)
     if producer and int(producer[1]) > LLVM_MAJOR:

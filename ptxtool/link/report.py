@@ -11,7 +11,7 @@ from ptxtool.link.explain import Explainer, input_name, shown
 from ptxtool.link.job import Job
 from ptxtool.link.program import Definition, Program
 from ptxtool.link.scan import Scanner
-from ptxtool.link.summary import KERNEL, LOCAL
+from ptxtool.link.summary import KERNEL
 from ptxtool.runtime.libraries import library_of, unavailable_reason
 
 _MAX_LISTED = 8
@@ -66,9 +66,10 @@ class Report:
     def _near_misses(self, name: str) -> Iterator[str]:
         bare = _bare(name)
         units = (unit for unit in self._program.units if not unit.is_ours)
-        for other in (each for unit in units for each in unit.definitions.values()):
-            own, where = other.symbol.name, input_name(other)
-            if own == name and other.symbol.linkage == LOCAL:
+        defined = [(own, unit.code) for unit in units for own in unit.definitions]
+        for own, code in (*defined, *self._program.unused_members.items()):
+            where = code.name
+            if own == name:
                 yield f"{where} defines it as static"
             elif bare.rpartition("::")[2] in own and _bare(own) == bare:
                 if own == bare:

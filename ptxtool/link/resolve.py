@@ -86,6 +86,7 @@ class _Resolver:
             self._table.duplicates,
             self._lost_aliases,
             self._is_executable,
+            self._table.unused_members(),
         )
 
     def _close(self) -> dict[Definition, Definition | None]:

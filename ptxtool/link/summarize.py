@@ -9,7 +9,7 @@ from ptxtool.ir.calls import Call
 from ptxtool.ir.constants import NotAnAddressError, aliasee
 from ptxtool.ir.module import SHARED, Global, Module
 from ptxtool.ir.syntax import GLOBAL, NAME, replace_globals, split, take_type, unquote
-from ptxtool.legalize import passes, reflection
+from ptxtool.legalize import openmp, passes, reflection
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.unsupported import START_UP_SECTION
 from ptxtool.link import summary
@@ -70,7 +70,8 @@ def summarize(module: Module) -> Summary:
             f._replace(symbol=unquote(f.symbol), mentions=unquote(f.mentions)) for f in findings
         ],
         flushes_denormals=flushes_denormals,
-        indivisible=bool(module.assembly) or _assembly_names_any(module, reader.used),
+        indivisible=bool(module.assembly or openmp.KERNEL_START in module.globals)
+        or _assembly_names_any(module, reader.used),
     )
 
 
@@ -137,6 +138,7 @@ class _Reader:
         body = re.sub(r"\n    #dbg_.*", "", item.body) if "#dbg_" in item.text else item.body
         mentions = [(unquote(n), called) for n, called in _MENTION.findall(body)]
         mentions = [mention for mention in mentions if not is_built_in(mention[0])]
+        mentions += [(name, "(") for name in openmp.implied_uses(self._module, item.name)]
         unnamed = tuple(a._replace(rest=a.rest.rpartition(" ")[0]) for a in header.arguments)
         facts = " ".join(["", *_FACTS_FOR_CALLERS.findall(attributes)])
         declaration = header._replace(callee="@_", arguments=unnamed, suffix=facts).as_header()

@@ -63,7 +63,7 @@ class Summary(NamedTuple):
     destructors: Sequence[Hook] = ()
     findings: Sequence[Sequence[str | int]] = ()
     flushes_denormals: bool = False
-    indivisible: bool = False  # its assembly names symbols, so they must stay in one module
+    indivisible: bool = False  # its assembly, or OpenMP's optimiser, needs all in one module
 
     def encode(self) -> bytes:
         return json.dumps(self, separators=(",", ":")).encode()

@@ -53,6 +53,9 @@ class SymbolTable:
         """Whether an archive of the user's has it, in a member that is not loaded yet."""
         return name in self._lazy[False] and id(self._lazy[False][name]) not in self._loaded
 
+    def unused_members(self) -> dict[str, Code]:
+        return {name: code for name, code in self._lazy[False].items() if self.is_offered(name)}
+
     def extract(self, names: Iterable[str], *, ours: bool = False) -> bool:
         """Load the members that define these names. True if there were any."""
         before, lazy = len(self.units), self._lazy[ours]

@@ -1,0 +1,350 @@
+# Further members of each kind of hazard. test_cases.py explains the keys.
+
+- name: name-keywords-of-loc
+  sources:
+    k.c: |
+      static int function_name, inlined_at, $, retval0, __local_depot0, func_retval0;
+      KERNEL void k(int **p) {
+        p[0] = &function_name; p[1] = &inlined_at; p[2] = &$;
+        p[3] = &retval0; p[4] = &__local_depot0; p[5] = &func_retval0;
+      }
+
+- name: name-exported-like-a-parameter
+  sources:
+    k.c: |
+      int param0 = 7;
+      __attribute__((noinline)) int get(int *p) { return *p + param0; }
+      KERNEL void k(int *p) { *p = get(&param0); }
+  right_ptx: ['\.visible \.global .* param0 = 7', 'mov\.b64.*, param0;']
+
+- name: name-exported-non-ascii-warns
+  sources:
+    k.c: |
+      int größe = 3;
+      KERNEL void k(int *p) { *p = größe; }
+  must_mention: [warning, größe]
+
+- name: name-exported-on-demand-is-refused
+  sources:
+    k.c: |
+      int größe = 3;
+      KERNEL void k(int *p) { *p = größe; }
+  link_flags: [--export, größe]
+  expect: refuses
+  must_mention: [größe]
+
+- name: name-reserved-kernel
+  sources: {k.c: "KERNEL void WARP_SZ(void) {}"}
+  expect: refuses
+  must_mention: [WARP_SZ]
+
+- name: name-own-malloc-address
+  sources:
+    k.c: |
+      static char heap[64];
+      __attribute__((noinline)) void *malloc(unsigned long n) { return heap + n; }
+      KERNEL void k(void **p) { *p = (void *)malloc; }
+
+- name: name-odd-bytes
+  sources:
+    k.ll: |
+      @"a b;\22c\FF" = internal global i32 1
+      @"0" = internal global i32 2
+      @0 = internal global i32 3
+      @"%r1" = internal global i32 4
+      define ptx_kernel void @k(ptr %p) {
+        store volatile ptr @"a b;\22c\FF", ptr %p
+        store volatile ptr @"0", ptr %p
+        store volatile ptr @0, ptr %p
+        store volatile ptr @"%r1", ptr %p
+        ret void
+      }
+
+- name: alias-exported-variable-warns
+  sources:
+    k.c: |
+      int storage = 3;
+      extern int view __attribute__((alias("storage")));
+      KERNEL void k(int *p) { *p = view; }
+  must_mention: [warning, view]
+
+- name: alias-names-a-static-variable
+  sources:
+    k.c: |
+      static int storage = 3;
+      extern int view __attribute__((alias("storage")));
+      KERNEL void k(int *p) { *p = view; }
+  right_ptx: ['\.visible \.global .* view = 3']
+
+- name: alias-second-kernel-name
+  sources:
+    k.ll: |
+      @other = alias void (), ptr @k
+      define ptx_kernel void @k() { ret void }
+  expect: refuses
+  must_mention: [other]
+
+- name: alias-ifunc
+  sources:
+    k.ll: |
+      @f = ifunc void (), ptr @pick
+      define ptr @pick() { ret ptr null }
+      define ptx_kernel void @k() {
+        call void @f()
+        ret void
+      }
+  expect: refuses
+  must_mention: [ifunc]
+
+- name: init-difference-of-addresses
+  sources:
+    k.ll: |
+      @a = global i32 0
+      @b = global i32 0
+      @gap = global i64 sub (i64 ptrtoint (ptr @a to i64), i64 ptrtoint (ptr @b to i64))
+      define ptx_kernel void @k() { ret void }
+  expect: refuses
+  must_mention: [gap]
+
+- name: init-constant-table-of-shared-addresses
+  sources:
+    k.c: |
+      #define SHARED __attribute__((address_space(3)))
+      __attribute__((loader_uninitialized)) SHARED int a[8], b[8];
+      static SHARED int *const table[] = {a, b};
+      KERNEL void k(int *p, int i) { table[i][0] = 1; table[1][1] = 2; *p = a[i]; }
+
+- name: init-destructor
+  sources:
+    k.c: |
+      int done;
+      __attribute__((destructor)) static void finish(void) { done = 1; }
+      KERNEL void k(void) {}
+  expect: refuses
+  must_mention: [destructor, finish]
+
+- name: init-object-with-idle-destructor
+  sources:
+    k.cpp: |
+      struct Base { int v; Base(int x) { v = 0; for (int i = 0; i < 3; i++) v += x; } virtual ~Base() {} };
+      Base base(14);
+      extern "C" KERNEL void k(int *p) { *p = base.v; }
+  right_ptx: ['base\[2\] = \{.*, 42\}']
+
+- name: init-object-with-destructor
+  sources:
+    k.cpp: |
+      int *log;
+      struct Guard { ~Guard() { *log = 1; } } guard;
+      extern "C" KERNEL void k() {}
+  expect: refuses
+  must_mention: [constructor]
+
+- name: init-array-section
+  sources:
+    k.c: |
+      static void f(void) {}
+      __attribute__((used, section(".init_array"))) static void (*hook)(void) = f;
+      KERNEL void k(void) {}
+  expect: refuses
+  must_mention: [hook, constructor]
+
+- name: atomic-system-scope-is-kept
+  sources: {k.c: "KERNEL void k(int *p) { __atomic_fetch_add(p, 1, __ATOMIC_RELAXED); }"}
+  right_ptx: ['atom\.sys']
+  wrong_ptx: fence|membar
+
+- name: atomic-device-scope-is-untouched
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p) {
+        %r = atomicrmw add ptr %p, i32 1 syncscope("device") monotonic
+        ret void
+      }
+  wrong_ptx: fence|membar|isspacep|\.sys
+
+- name: atomic-release-has-only-a-leading-fence
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p) {
+        %r = atomicrmw or ptr %p, i64 1 syncscope("block") release
+        ret void
+      }
+  right_ptx: ['(?s)fence\.\w+\.cta.*atom']
+  wrong_ptx: (?s)atom.*fence
+
+- name: atomic-foreign-scope
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p) {
+        store atomic i32 1, ptr %p syncscope("agent") release, align 4
+        fence syncscope("workgroup") acquire
+        ret void
+      }
+  right_ptx: ['st\.release\.gpu', 'fence\.\w+\.cta']
+
+- name: atomic-128-behind-a-check
+  sources:
+    k.c: |
+      KERNEL void k(__int128 *p) {
+        if (__nvvm_reflect("__CUDA_ARCH") >= 900) __atomic_exchange_n(p, 1, __ATOMIC_RELAXED);
+      }
+
+- name: atomic-256
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p) {
+        store atomic i256 1, ptr %p monotonic, align 32
+        ret void
+      }
+  arch: sm_90
+  expect: refuses
+  must_mention: [256-bit]
+
+- name: math-sqrt-is-exact
+  sources:
+    k.c: |
+      float __nv_sqrtf(float);
+      KERNEL void k(float *p) { *p = __nv_sqrtf(*p); }
+  right_ptx: ['sqrt\.rn']
+  wrong_ptx: sqrt\.approx
+
+- name: math-fast-math-may-approximate
+  sources: {k.c: "KERNEL void k(float *p) { *p = __builtin_sinf(*p); }"}
+  cflags: [-ffast-math]
+  right_ptx: ['sin\.approx']
+
+- name: math-x87-conversion
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p, double %x) {
+        %y = fpext double %x to x86_fp80
+        store x86_fp80 %y, ptr %p
+        ret void
+      }
+  expect: refuses
+  must_mention: [x86_fp80]
+
+- name: unreachable-faults-are-no-error
+  sources:
+    k.cpp: |
+      int missing();
+      int unused(__int128 *p) { if (missing()) throw 1; return __atomic_exchange_n(p, 1, 0); }
+      extern "C" KERNEL void k() {}
+
+- name: host-attributes-flags-and-assembly
+  sources:
+    k.ll: |
+      module asm ".globl _ZSt21ios_base_library_initv"
+      module asm ".section .note.GNU-stack,\22\22,@progbits"
+      @v = global i32 1, section ".data.rel.ro"
+      declare fastcc i32 @f(i32)
+      define ptx_kernel void @k(ptr %p) sspreq uwtable "probe-stack"="inline-asm" "target-cpu"="x86-64" "instrument-function-entry-inlined"="mcount" section ".text.hot" {
+        %a = alloca [64 x i8]
+        store volatile ptr %a, ptr %p
+        %r = call fastcc i32 @f(i32 1)
+        store i32 %r, ptr %p
+        ret void
+      }
+      !llvm.module.flags = !{!0}
+      !0 = !{i32 1, !"wchar_size", i32 2}
+    lib.ll: |
+      define fastcc i32 @f(i32 %x) noinline sspstrong "patchable-function-entry"="4" { ret i32 %x }
+      !llvm.module.flags = !{!0}
+      !0 = !{i32 1, !"wchar_size", i32 4}
+  wrong_ptx: mcount|stack_chk
+
+- name: host-assembly-that-is-ptx
+  sources:
+    k.c: |
+      __asm__(".global .u32 from_asm = 5;");
+      KERNEL void k(int *p) { __asm__ volatile("ld.global.u32 %0, [from_asm];" : "=r"(*p)); }
+
+- name: target-32-bit
+  sources:
+    k.ll: |
+      target triple = "nvptx-nvidia-cuda"
+      define ptx_kernel void @k() { ret void }
+  expect: refuses
+  must_mention: [k.ll, nvptx64]
+
+- name: target-intrinsic-of-a-newer-gpu
+  sources:
+    k.ll: |
+      define i32 @rank() {
+        %r = call i32 @llvm.nvvm.read.ptx.sreg.cluster.ctarank()
+        ret i32 %r
+      }
+      define ptx_kernel void @k(ptr %p) {
+        %r = call i32 @rank()
+        store i32 %r, ptr %p
+        ret void
+      }
+  expect: refuses
+  must_mention: [sm_80, sm_90, cluster.ctarank, rank, kernel k]
+
+- name: target-assembly-of-a-newer-gpu
+  sources:
+    k.c: |
+      static void wait(void) {
+        __asm__ volatile("fence.acq_rel.cluster;");
+      }
+      KERNEL void k(void) { wait(); }
+  expect: refuses
+  must_mention: [sm_90, "k.c:2", kernel k]
+
+- name: target-architecture-specific-object
+  sources: {k.c: "KERNEL void k(void) {}"}
+  file_cflags: {k.c: [-march=sm_90a]}
+  arch: sm_100
+  expect: refuses
+  must_mention: [sm_90a, sm_100]
+
+- name: limit-parameters
+  sources:
+    k.c: |
+      struct huge { int v[9000]; };
+      KERNEL void k(struct huge h, int *p) { *p = h.v[*p]; }
+  expect: refuses
+  must_mention: [parameter, "36008", kernel k]
+
+- name: call-variable
+  sources:
+    k.c: "int f(void); KERNEL void k(int *p) { *p = f(); }"
+    lib.c: "int f = 1;"
+  expect: refuses
+  must_mention: [lib.c, variable]
+
+- name: call-float-for-int
+  sources:
+    k.c: "int f(float); KERNEL void k(int *p) { *p = f(1); }"
+    lib.c: "int f(int x) { return x; }"
+  expect: refuses
+  must_mention: [float32, int32]
+
+- name: call-through-a-cast
+  sources:
+    k.c: |
+      __attribute__((noinline)) long f(long a, long b) { return a + b; }
+      KERNEL void k(long *p) { *p = ((long (*)(long))f)(*p); }
+  cflags: [-O0]
+  expect: refuses
+  must_mention: [does not match]
+
+- name: bad-assembly-constraint
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(i32 %x) {
+        call void asm sideeffect "", "{eax}"(i32 %x)
+        ret void
+      }
+  expect: refuses
+  must_mention: [constraint, kernel k]
+
+- name: debug-backslash-and-percent-in-file
+  sources:
+    k.c: |
+      #line 1 "dir\\100%\ta.c"
+      KERNEL void k(int *p) { int größe = *p; *p = größe + 1; }
+  cuda: 12
+  right_ptx: ['dir%5C100%25%09a\.c']
