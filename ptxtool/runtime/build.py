@@ -4,21 +4,23 @@ The compiler is always Zig's clang, which is the one that its musl and libc++ we
 """
 
 import os
+import re
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ptxtool.cache import cache_dir, digest, key_of, remembered
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.files import write_atomically
+from ptxtool.ir.module import Module
+from ptxtool.ir.syntax import seal
+from ptxtool.legalize import by_value
 from ptxtool.runtime.zig import zig_lib
 from ptxtool.toolkit.clang import builtin_clang, language_flags
 from ptxtool.toolkit.process import run
 
 _PACKAGE = Path(__file__).parent
 _OLDEST_PTX = 63
-# What kernels call in loops. The rest is built for size, which makes links quicker.
-_BUILT_FOR_SPEED = {"core", "math", "sort"}
 
 
 def built(folder: Path, file_name: str) -> Path:
@@ -47,6 +49,7 @@ def _key(folder: Path) -> str:
     version = remembered("zig", Path(zig), lambda: run([zig, "version"]).stdout)
     headers = [_PACKAGE / "include" / "libc", _PACKAGE / "include" / "libcxx"]
     files = [
+        Path(by_value.__file__),
         *_sources(folder),
         *folder.parent.glob("*.h"),
         *(path for root in headers for path in root.rglob("*") if path.is_file()),
@@ -82,32 +85,49 @@ def _flags(folder: Path, suffix: str) -> list[str]:
         f"-I{folder.parent}",
         f"-ffile-prefix-map={lib}=zig",
         f"-ffile-prefix-map={_PACKAGE}=ptxtool",
-        "-O2" if folder.name in _BUILT_FOR_SPEED else "-Os",
+        _optimisation(folder),
         "-DNDEBUG",
         "-ffp-contract=off",
         "-fno-convergent-functions",
     ]
 
 
+def _optimisation(folder: Path) -> str:
+    """Speed for what kernels call in loops. Size elsewhere, which makes links quicker."""
+    return "-O2" if folder.name in ("core", "math", "sort") else "-Os"
+
+
 def _build(folder: Path, file_name: str) -> bytes:
     from concurrent.futures import ThreadPoolExecutor
     from tempfile import TemporaryDirectory
 
-    clang = builtin_clang().command
     with TemporaryDirectory(prefix="ptxtool-") as scratch:
-
-        def compile_source(source: Path) -> Path:
-            member = Path(scratch, f"{source.stem}.o")
-            flags = _flags(folder, source.suffix)
-            _check([*clang, *flags, "-c", source.name, "-o", str(member)], folder)
-            return member
-
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            members = list(pool.map(compile_source, _sources(folder)))
+            members = list(pool.map(partial(_compile, scratch=Path(scratch)), _sources(folder)))
         if file_name.endswith(".o"):
             return members[0].read_bytes()
-        _check([clang[0], "ar", "rcsD", file_name, *(path.name for path in members)], Path(scratch))
+        archiver = [builtin_clang().command[0], "ar", "rcsD"]
+        _check([*archiver, file_name, *(path.name for path in members)], Path(scratch))
         return Path(scratch, file_name).read_bytes()
+
+
+def _compile(source: Path, scratch: Path) -> Path:
+    clang, folder = builtin_clang().command, source.parent
+    member, flags = scratch / f"{source.stem}.o", _flags(folder, source.suffix)
+    if source.suffix == ".c":
+        _check([*clang, *flags, "-c", source.name, "-o", str(member)], folder)
+        return member
+    # C++ leaves clang unoptimised. Repairing and optimising it here spares every link the work.
+    text = member.with_suffix(".ll")
+    _check([*clang, *flags, "-S", source.name, "-o", str(text)], folder)
+    sealed = seal(text.read_text(encoding="ascii"))
+    comdats = re.findall(r"^\$.*\n", sealed, re.MULTILINE)  # a Module does not keep them
+    module = Module(sealed)
+    by_value.repair(module)
+    text.write_text(str(module) + "".join(comdats), encoding="ascii")
+    flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), _optimisation(folder)]
+    _check([*clang, *flags, "-Qunused-arguments", "-c", text.name, "-o", member.name], scratch)
+    return member
 
 
 def _check(command: list[str], folder: Path) -> None:

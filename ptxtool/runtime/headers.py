@@ -11,6 +11,10 @@ INCLUDE_DIR = Path(__file__).parent / "include"
 def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) -> list[str]:
     """Include paths, macros and the CUDA prelude. A user's -I and -isystem are searched first."""
     flags = [f"-idirafter{INCLUDE_DIR / 'gpu'}"]
+    if language != "c":
+        from ptxtool.legalize import by_value
+
+        flags += by_value.CLANG_FLAGS
     if language == "cuda":
         prelude = "prelude.h" if libc else "device.h"
         flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]

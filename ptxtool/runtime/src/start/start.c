@@ -3,6 +3,8 @@
 #include "runtime.h"
 
 #define KERNEL __attribute__((nvptx_kernel, visibility("protected")))
+/* This file has no line information, and the user's code would lose its own if it were inlined here. */
+#define CALL [[clang::noinline]]
 
 int main(int argc, char **argv, char **envp);
 
@@ -27,7 +29,7 @@ void __ptxtool_clean_up(void) {
   static int claimed;
   if (__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) return;
   if (__ptxtool_run_atexit) __ptxtool_run_atexit();
-  for (Function **entry = __fini_array_end; entry != __fini_array_start;) (*--entry)();
+  for (Function **entry = __fini_array_end; entry != __fini_array_start;) CALL (*--entry)();
   if (__ptxtool_run_atexit) __ptxtool_run_atexit();
 }
 
@@ -41,12 +43,13 @@ NORETURN void __ptxtool_stop(int status) {
 KERNEL void _begin(int argc, char **argv, char **envp) {
   if (&environ) environ = envp;
   clear_errno();
-  for (Function **entry = __init_array_start; entry != __init_array_end; entry++) (*entry)();
+  for (Function **entry = __init_array_start; entry != __init_array_end; entry++) CALL (*entry)();
 }
 
 KERNEL void _start(int argc, char **argv, char **envp, int *status) {
   clear_errno();
-  int result = main(argc, argv, envp);
+  int result;
+  CALL result = main(argc, argv, envp);
   if (!result) return;
   __atomic_fetch_or(status, result, __ATOMIC_RELAXED);
   __atomic_fetch_or(&__ptxtool_exit[STATUS], result, __ATOMIC_RELAXED);
