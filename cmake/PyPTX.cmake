@@ -15,5 +15,6 @@ include("${CMAKE_CURRENT_LIST_DIR}/PyPTXAddLibrary.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/PyPTXAddModule.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/PyPTXAddTest.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/PyPTXEmbed.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/PyPTXEnableOffloadLTO.cmake")
 
 _pyptx_enable_languages()

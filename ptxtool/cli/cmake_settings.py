@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from ptxtool.cli.config import entry_files
 from ptxtool.cli.options import Parser
 from ptxtool.cmake import settings
 from ptxtool.toolkit.cuda import find_toolkit
@@ -16,11 +17,17 @@ def main(argv: list[str]) -> int:
     question("--tools", metavar="DIR", type=Path, help="programs and flags; DIR gets launchers")
     question("--policies", metavar="LIST", help="what these build types mean")
     question("--architectures", metavar="LIST", help="which GPUs this list names")
+    question("--offload", metavar="MODEL:CLANG", help="how this compiler does offload LTO")
     add("--policy", metavar="FILE", type=Path)
     add("--cuda-path", metavar="DIR", type=Path)
     args = parser.parse_args(argv)
     if args.tools:
         answer = settings.tools(find_toolkit(args.cuda_path), args.tools)
+    elif args.offload:
+        from ptxtool.offload import cmake as offload
+
+        model, _, clang = args.offload.partition(":")
+        answer = offload.settings(model, Path(clang), find_toolkit(args.cuda_path), entry_files())
     elif args.policies is not None:
         answer = settings.policies(args.policies.split(","), args.policy)
     else:

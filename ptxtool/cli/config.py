@@ -8,7 +8,7 @@ from ptxtool.cli.options import Parser
 from ptxtool.files import DATA_ROOT
 
 
-def _entry_files() -> Path:
+def entry_files() -> Path:
     """CMake tells from where these files lie which installation of ptxtool they belong to. An
     editable install's data lies in a checkout, so the copies beside the command are better."""
     installed = Path(sys.argv[0]).resolve().parent.parent / "share" / "PyPTX"
@@ -24,14 +24,14 @@ def _cuda_path() -> Path:
 def _offload_flags(step: str) -> str:
     from ptxtool.offload import flags
 
-    return flags.for_the_shell(step, _entry_files())
+    return flags.for_the_shell(step, entry_files())
 
 
 QUESTIONS = {
-    "--cmake-dir": ("the value for PyPTX_DIR", lambda: _entry_files() / "cmake"),
+    "--cmake-dir": ("the value for PyPTX_DIR", lambda: entry_files() / "cmake"),
     "--toolchain-file": (
         "the file for cmake --toolchain",
-        lambda: _entry_files() / "toolchains" / "nvptx64.cmake",
+        lambda: entry_files() / "toolchains" / "nvptx64.cmake",
     ),
     "--cuda-path": ("the CUDA toolkit in use", _cuda_path),
     "--offload-link-flags": ("what gives us clang's device link", lambda: _offload_flags("link")),

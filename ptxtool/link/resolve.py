@@ -116,8 +116,7 @@ class _Resolver:
         if table.extract(library_names(n)[0] if n.startswith(LIBM) else n for n in names):
             return True
         names = [library_names(name)[1] if name.startswith(LIBM) else name for name in names]
-        if self._job.driver_first:
-            names = [name for name in names if name not in provided.DRIVER_FUNCTIONS]
+        names = [name for name in names if not self._driver_has(name)]
         libraries = [self._job.toolkit.libdevice] * any(n.startswith("__nv_") for n in names)
         if self._job.default_libraries and names:
             from ptxtool.runtime.libraries import libraries_for
@@ -149,11 +148,15 @@ class _Resolver:
         for name in (*symbol.calls, *symbol.addresses) if unit.is_ir else unit.summary.needs:
             if found := self._look_up(name, unit):
                 definition.uses[name] = self._behind_aliases(found)
-            elif unit.summary.needs.get(name, Need()).weak:
+            elif unit.summary.needs.get(name, Need()).weak and not self._driver_has(name):
                 definition.uses[name] = Reference(None)
             elif unit.is_ir or name not in provided.DRIVER_FUNCTIONS:
                 self._missing.setdefault(name, []).append(definition)
         return definition.targets()
+
+    def _driver_has(self, name: str) -> bool:
+        """OpenMP's runtime refers to malloc weakly, and calls it without a test."""
+        return self._job.driver_first and name in provided.DRIVER_FUNCTIONS
 
     def _look_up(self, name: str, unit: Unit) -> Definition | None:
         own = unit.definitions.get(name)

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.arch import LLVM_MAJOR, Target, require_supported
+from ptxtool.arch import Target, require_supported
 from ptxtool.errors import InputError, message, warn
 from ptxtool.inputs.container import Model
 from ptxtool.inputs.objects import Input
@@ -82,13 +82,7 @@ def _with_openmp(job: Job, llvm: Installation, command: Command) -> Job:
     runtime = llvm.openmp_runtime(command.library_folders)
     given = {source.path.resolve() for source in job.sources}
     added = [Source(runtime)] if runtime and runtime.resolve() not in given else []
-    # LLVM's OpenMP optimiser knows the functions and data of its own version's runtime only.
-    options = ["-openmp-opt-disable"] * (llvm.version[0] != LLVM_MAJOR)
-    return job._replace(
-        sources=(*job.sources, *added),
-        llvm_options=(*job.llvm_options, *options),
-        constructor_kernels=True,
-    )
+    return job._replace(sources=(*job.sources, *added), constructor_kernels=True)
 
 
 def _link_openmp(job: Job, llvm: Installation, read: Sequence[Input], scratch: Path) -> list[Path]:

@@ -37,6 +37,10 @@ def cuda_flags(toolkit: Toolkit) -> list[str]:
     return flags
 
 
+def library_folders(toolkit: Toolkit) -> list[Path]:
+    return [toolkit.root / "lib64", toolkit.root / "lib"]
+
+
 def openmp_flags(toolkit: Toolkit) -> list[str]:
     return ["-fopenmp", *_LTO, f"--cuda-path={toolkit.root}"]
 

@@ -1,0 +1,31 @@
+# pyptx_enable_offload_lto(<target> [OPENMP] [ARCHITECTURES <arch>...])
+include("${CMAKE_CURRENT_LIST_DIR}/private/Offload.cmake")
+
+function(pyptx_enable_offload_lto target)
+  set(call "pyptx_enable_offload_lto(${target})")
+  cmake_parse_arguments(PARSE_ARGV 1 arg OPENMP "" ARCHITECTURES)
+  _pyptx_refuse_leftovers("${call}" "OPENMP;ARCHITECTURES")
+  if(NOT TARGET "${target}")
+    message(FATAL_ERROR "${call}: there is no such target.")
+  endif()
+  _pyptx_real_target(target "${target}")
+  _pyptx_kind(kind "${target}")
+  if(NOT kind STREQUAL "host")
+    message(FATAL_ERROR "${call} needs a program or library that this project builds for the "
+      "host, with add_executable or add_library.")
+  endif()
+  if(DEFINED arg_ARCHITECTURES)
+    _pyptx_load_architectures(arg_ARCHITECTURES "the ARCHITECTURES of ${target}")
+    set_property(TARGET "${target}" PROPERTY PYPTX_ARCHITECTURES "${arg_ARCHITECTURES}")
+  endif()
+  if(arg_OPENMP)
+    set_property(TARGET "${target}" PROPERTY _PyPTX_OFFLOAD_OPENMP TRUE)
+  endif()
+
+  get_property(enabled GLOBAL PROPERTY _PyPTX_OFFLOAD_TARGETS)
+  if(NOT enabled) # the sources and libraries may come after this call
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL
+      cmake_language DEFER CALL _pyptx_finish_offload)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY _PyPTX_OFFLOAD_TARGETS "${target}")
+endfunction()

@@ -1,0 +1,3 @@
+#include "signal_math.h"
+
+__device__ float clip(float sample, float limit) { return fminf(fmaxf(sample, -limit), limit); }

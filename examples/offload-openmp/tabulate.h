@@ -1,0 +1,4 @@
+#pragma once
+
+// Sets values[i] to polynomial(i).
+void tabulate(float *values, long n);
