@@ -27,11 +27,13 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES
 
 # Headers and libraries come only from the prefixes that the user names. Packages may also come
 # from wherever a project points to, but not from the prefixes of the host.
-block(PROPAGATE CMAKE_FIND_ROOT_PATH CMAKE_SYSTEM_IGNORE_PREFIX_PATH)
+block(PROPAGATE CMAKE_FIND_ROOT_PATH CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_IGNORE_PREFIX_PATH)
   cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST prefixes)
-  list(APPEND prefixes ${CMAKE_PREFIX_PATH} ${CMAKE_SYSROOT})
-  # With no root at all, CMake would search everywhere.
-  list(APPEND CMAKE_FIND_ROOT_PATH ${prefixes} "${CMAKE_BINARY_DIR}")
+  list(APPEND prefixes ${CMAKE_PREFIX_PATH} ${CMAKE_FIND_ROOT_PATH} ${CMAKE_SYSROOT})
+  list(TRANSFORM prefixes APPEND /usr OUTPUT_VARIABLE below_usr)
+  set(CMAKE_SYSTEM_PREFIX_PATH ${prefixes} ${below_usr})
+  # The project's own files count too. With no root at all, CMake would search everywhere.
+  set(CMAKE_FIND_ROOT_PATH ${prefixes} "${CMAKE_SOURCE_DIR}" "${CMAKE_BINARY_DIR}")
   list(REMOVE_DUPLICATES CMAKE_FIND_ROOT_PATH)
 
   cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST CMAKE_SYSTEM_IGNORE_PREFIX_PATH)
@@ -48,5 +50,5 @@ endblock()
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
-set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE BOTH)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE NEVER) # or the ignored "/" would stand for each root too
 set(CMAKE_FIND_USE_PACKAGE_REGISTRY OFF)

@@ -27,6 +27,28 @@ def test_configure_checks_tell_the_truth(tmp_path, cmake):
     ]
 
 
+@pytest.mark.parametrize("cmake", [lambda: NEWEST, oldest_cmake], ids=["newest", "oldest"])
+@pytest.mark.parametrize("variable", ["CMAKE_PREFIX_PATH", "CMAKE_FIND_ROOT_PATH", "CMAKE_SYSROOT"])
+def test_finds_what_is_installed_where_the_user_says(tmp_path, cmake, variable):
+    tree = Tree(tmp_path, cmake=cmake())
+    prefix = tmp_path / "prefix"
+    for name in "include/dep.h", "lib/libdep.a", "lib/cmake/Dep/DepConfig.cmake":
+        tree.write(prefix / name, "")
+    tree.write("vendor/VendoredConfig.cmake", "")
+    tree.write("vendor/vendored.h", "")
+    searches = """
+        find_package(Dep REQUIRED)
+        find_library(LIBRARY dep REQUIRED)
+        find_path(HEADER dep.h REQUIRED)
+        find_package(Vendored REQUIRED HINTS ${CMAKE_SOURCE_DIR}/vendor)
+        find_path(VENDORED vendored.h REQUIRED HINTS ${CMAKE_SOURCE_DIR}/vendor)
+        message("found ${Dep_DIR} ${LIBRARY} ${HEADER}.")
+    """
+    tree.write("CMakeLists.txt", HEADER + searches)
+    output = tree.configure(*toolchain(), f"-D{variable}={prefix}")
+    assert f"found {prefix}/lib/cmake/Dep {prefix}/lib/libdep.a {prefix}/include." in output
+
+
 def test_makefiles_with_the_builtin_clang_and_several_gpus(tmp_path):
     system_tool("make", "make")
     options = {"generator": "Unix Makefiles", "env": {"PTXTOOL_CLANG": "builtin"}}

@@ -4,4 +4,4 @@ target_precompile_headers(ported PRIVATE <string.h>)
 
 add_executable(unit unit.c)
 target_link_libraries(unit ported)
-add_test(NAME unit COMMAND unit)
+add_test(NAME unit COMMAND ./unit)
