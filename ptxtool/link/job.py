@@ -38,7 +38,7 @@ class Job(NamedTuple):
     registered: tuple[str, ...] | None = None  # what a host looks up; None: all that inputs list
     start_files: bool = True
     default_libraries: bool = True
-    driver_first: bool = False  # malloc and vprintf are the driver's, not the default library's
+    offload: bool = False  # part of a host program: may be empty, and malloc is the driver's
     check_prototypes: bool = True
     constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini
     stack_size_warning: bool = True

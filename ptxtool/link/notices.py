@@ -10,13 +10,16 @@ from ptxtool.link.tasks import Compiled
 from ptxtool.toolkit import nvidia
 
 # Said of a variable in a cycle, which has to be declared `.extern` ahead of its definition.
-_SPURIOUS = re.compile(r"Unresolved extern variable .* ignoring extern qualifier")
+# And by CUDA 12, in a Debug link of objects that have no debug information.
+_SPURIOUS = re.compile(
+    r"Unresolved extern variable .* ignoring extern qualifier|\.debug_\w+ section not found"
+)
 _UNKNOWN_STACK = re.compile(r"Stack size for entry function .* cannot be statically determined")
 
 
 def warnings(job: Job, image: Image) -> Iterator[str]:
     program = image.program
-    if not program.host_names:
+    if not (program.host_names or job.offload):
         cause = "there is no start-up code" if program.is_executable else "no input has a kernel"
         yield f"{job.output} is empty: {cause}"
     quiet_stack = program.is_executable or not job.stack_size_warning  # `run` sets a large one

@@ -156,7 +156,7 @@ class _Resolver:
 
     def _driver_has(self, name: str) -> bool:
         """OpenMP's runtime refers to malloc weakly, and calls it without a test."""
-        return self._job.driver_first and name in provided.DRIVER_FUNCTIONS
+        return self._job.offload and name in provided.DRIVER_FUNCTIONS
 
     def _look_up(self, name: str, unit: Unit) -> Definition | None:
         own = unit.definitions.get(name)

@@ -43,7 +43,7 @@ def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) 
         targets=job.targets or tuple(map(Target, selection.architectures())),
         registered=selection.registered,
         start_files=False,
-        driver_first=True,
+        offload=True,
     )
     images = []
     if Model.OPENMP in models:
