@@ -94,7 +94,7 @@ def _flags(folder: Path, suffix: str) -> list[str]:
 
 def _optimisation(folder: Path) -> str:
     """Speed for what kernels call in loops. Size elsewhere, which makes links quicker."""
-    return "-O2" if folder.name in ("core", "math", "sort") else "-Os"
+    return "-O2" if folder.name in ("core", "math", "sort") else "-Oz"
 
 
 def _build(folder: Path, file_name: str) -> bytes:
