@@ -99,3 +99,20 @@ def test_gpuintrin_with_the_builtin_compiler(project, name, arch):
                 *(scan, scan + count / 2, sum(lanes) << 33),
                 *(mask & 0xFF << lane // 8 * 8, mask, 0, 1),
             ]
+
+
+@pytest.mark.parametrize(("name", "standard"), [("old.c", "c89"), ("old.cpp", "c++11")])
+def test_strict_old_code_gets_no_warning(project, name, standard):
+    source = """
+    #include <assert.h>
+    #include <errno.h>
+    #include <gpuintrin.h>
+    #include <math.h>
+    #include <stdio.h>
+    int odd(double d) {
+      assert(!errno);
+      return isnan(d) || isinf(d) || signbit(d) || printf("%d", fpclassify(d) == FP_ZERO);
+    }
+    """
+    strict = ["-pedantic", "-Wall", "-Wextra", "-Wundef", "-Werror", f"-std={standard}"]
+    project.compile(name, source, "--", *strict, env=BUILTIN)
