@@ -66,8 +66,8 @@ def _split(text: str, path: Path) -> Iterator[str]:
             line = text.count("\n", 0, match.start()) + 1
             hint = f"close it, or write \\{match[2]} for the character itself"
             raise InputError(message(f"{path}:{line}: the quote {match[2]} is never closed", hint))
-        if match[1]:
-            yield _QUOTING.sub(_unquoted, match[1])
+        if word := _QUOTING.sub(_unquoted, match[1] or ""):
+            yield word
 
 
 def _unquoted(part: re.Match[str]) -> str:

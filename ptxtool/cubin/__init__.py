@@ -56,7 +56,7 @@ def _origin(elf: Elf) -> tuple[Arch, int]:
     """The architecture, and the toolkit's release: 129 is 12.9."""
     if elf.abi < 8:
         return Arch(elf.flags & 0xFF, "a" if elf.flags & 0x800 else ""), elf.version
-    commands = bytes(elf.data(".note.nv.tkinfo"))
+    commands = elf.data(".note.nv.tkinfo")
     suffix = re.search(rb"-arch[ =]sm_\d+([af]?)", commands)
     releases = [int(a + b) for a, b in re.findall(rb"release (\d\d)\.(\d)", commands)]
     arch = Arch(elf.flags >> 8 & 0xFF, suffix[1].decode() if suffix else "")

@@ -18,7 +18,7 @@ _IN_SECTION_ZERO = 0xFFFF
 class Section(NamedTuple):
     flags: int
     size: int
-    data: memoryview
+    extent: slice
 
 
 class Symbol(NamedTuple):
@@ -29,12 +29,12 @@ class Symbol(NamedTuple):
 
 
 class Elf:
-    """`data` may go on after the file's end, which `size` gives."""
+    """The file that begins at `start`. `data` may go on after its end, which `size` gives."""
 
-    def __init__(self, data: bytes | memoryview) -> None:
-        self._data = memoryview(data)
+    def __init__(self, data: bytes, start: int = 0) -> None:
+        self._data, self._start = data, start
         self.abi, kind, self.version, programs_at, table_at, self.flags, *rest = (
-            _HEADER.unpack_from(data)
+            _HEADER.unpack_from(data, start)
         )
         program_size, programs, entry_size, count, names_index = rest
         if entry_size != _SECTION.size:
@@ -43,20 +43,20 @@ class Elf:
         self.size = 0
         self._part(programs_at, program_size * programs)
         # Numbers that do not fit the header are in the first section's entry.
-        *_, many, far_index, _ = _SECTION.unpack(self._part(table_at, entry_size))
-        table = list(_SECTION.iter_unpack(self._part(table_at, (count or many) * entry_size)))
+        *_, many, far_index, _ = _SECTION.unpack(data[self._part(table_at, entry_size)])
+        table = list(_SECTION.iter_unpack(data[self._part(table_at, (count or many) * entry_size)]))
         contents = [
-            Section(flags, size, self._part(0, 0) if kind in _NO_BITS else self._part(at, size))
+            Section(flags, size, slice(0) if kind in _NO_BITS else self._part(at, size))
             for _, kind, flags, at, size, _, _ in table
         ]
         names_index = far_index if names_index == _IN_SECTION_ZERO else names_index
         if names_index >= len(contents):
             raise ValueError("its sections have no names")
-        names = bytes(contents[names_index].data)
+        names = data[contents[names_index].extent]
         self.sections = {_string(names, row[0]): s for row, s in zip(table, contents, strict=True)}
 
-    def data(self, section: str) -> memoryview:
-        return self.sections[section].data if section in self.sections else self._data[:0]
+    def data(self, section: str) -> bytes:
+        return self._data[self.sections[section].extent] if section in self.sections else b""
 
     def size_of(self, section: str) -> int:
         return self.sections[section].size if section in self.sections else 0
@@ -64,15 +64,15 @@ class Elf:
     def symbols(self) -> list[Symbol]:
         if not self.data(".symtab"):
             raise ValueError("it has no symbol table")
-        names = bytes(self.data(".strtab"))
+        names = self.data(".strtab")
         rows = _SYMBOL.iter_unpack(self.data(".symtab"))
         return [Symbol(_string(names, at), *rest) for at, *rest in rows]
 
-    def _part(self, start: int, size: int) -> memoryview:
-        if start + size > len(self._data):
+    def _part(self, start: int, size: int) -> slice:
+        if self._start + start + size > len(self._data):
             raise ValueError("it is cut short")
         self.size = max(self.size, start + size)
-        return self._data[start : start + size]
+        return slice(self._start + start, self._start + start + size)
 
 
 def _string(table: bytes, start: int) -> str:

@@ -108,7 +108,7 @@ def _is_kernel(symbol: Symbol) -> bool:
     return bool(symbol.section) and symbol.other & 0xF0 == _ENTRY
 
 
-def _records(data: memoryview) -> Iterator[tuple[int, bytes]]:
+def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
     at = 0
     while at < len(data):
         form, attribute, size = _RECORD.unpack_from(data, at)
@@ -116,4 +116,4 @@ def _records(data: memoryview) -> Iterator[tuple[int, bytes]]:
         at += _RECORD.size + (size if form == _SIZED else 0)
         if not 1 <= form <= _SIZED or at > len(data):
             raise ValueError("its attributes are unreadable")
-        yield attribute, bytes(data[start:at])
+        yield attribute, data[start:at]

@@ -36,7 +36,7 @@ class _Instruction(NamedTuple):
 class Code:
     """One function's instructions."""
 
-    def __init__(self, text: memoryview, architecture: int) -> None:
+    def __init__(self, text: bytes, architecture: int) -> None:
         self._text, self._is_old = text, architecture < 70
         self._opcodes = _OLD if self._is_old else _NEW
 
@@ -55,9 +55,9 @@ class Code:
     def allocations(self) -> dict[int, float]:
         """Each move down of the stack pointer, by its offset; infinite if a register gives it."""
         moves: dict[int, float] = {}
-        start, text = 0 if self._is_old else 2, bytes(self._text)
+        start = 0 if self._is_old else 2
         for at in self._offsets():
-            if text.startswith(_R1_FROM_R1, at + start):
+            if self._text.startswith(_R1_FROM_R1, at + start):
                 instruction = self._decode(at)
                 if instruction.opcode in self._opcodes.register_adds:
                     moves[at] = math.inf

@@ -8,7 +8,7 @@ from ptxtool.insight.report import FIGURES, Row
 
 def changes(before: Row, after: Row) -> list[Row]:
     # Two builds for one architecture each are compared even if it is not the same one.
-    across = len(before["architectures"]) == len(after["architectures"]) == 1
+    across = all(len(report["architectures"]) <= 1 for report in (before, after))
     old, new = _by_identity(before, across), _by_identity(after, across)
     found = [
         _change(None, what, before[what], after[what])

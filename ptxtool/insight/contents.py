@@ -11,10 +11,13 @@ from ptxtool.cubin.elf import Elf
 from ptxtool.errors import InputError, message
 from ptxtool.fatbin import MAGIC, is_fatbin, read_fatbin
 from ptxtool.files import read_input
-from ptxtool.inputs import archive, container, objects
-from ptxtool.inputs.objects import ELF_MAGIC, MAX_INPUT_BYTES, Code
+from ptxtool.inputs import archive, container
+from ptxtool.inputs.bitcode import MAGICS as BITCODE_MAGICS
+from ptxtool.inputs.code import Code
+from ptxtool.inputs.host import ELF_MAGIC
+from ptxtool.inputs.objects import MAX_INPUT_BYTES, code_in
 
-_MAGICS = (*objects.BITCODE_MAGICS, container.MAGIC, ELF_MAGIC, archive.MAGIC, archive.THIN_MAGIC)
+_MAGICS = (*BITCODE_MAGICS, container.MAGIC, ELF_MAGIC)
 _PTX_FILE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s", re.S)
 # Each goes past its magic number, which the code of any program that loads images holds too.
 _EMBEDDED = {
@@ -30,31 +33,30 @@ class Contents(NamedTuple):
 
 
 def read_contents(path: Path) -> Contents:
-    data, name = read_input(path, MAX_INPUT_BYTES), str(path)
+    data = read_input(path, MAX_INPUT_BYTES)
+    if not data.startswith((archive.MAGIC, archive.THIN_MAGIC)):
+        return _contents(str(path), path.suffix, data)
+    pieces = []
+    for member in archive.members(data, path):
+        body = member.contents
+        body = read_input(body, MAX_INPUT_BYTES) if isinstance(body, Path) else body
+        pieces += _contents(f"{path}({member.name})", Path(member.name).suffix, body).pieces
+    return Contents("archive", pieces)
+
+
+def _contents(name: str, suffix: str, data: bytes) -> Contents:
     if is_fatbin(data):
         return Contents("fatbin", _fatbin(name, data))
-    if _PTX_FILE.match(data):
-        return Contents("ptx", [Code(name, "ptx", data)])
-    if data and not data.startswith(_MAGICS) and path.suffix.lower() not in (".ll", ".ptx"):
+    suffix = ".ptx" if _PTX_FILE.match(data) else suffix.lower()
+    if data and not data.startswith(_MAGICS) and suffix not in (".ll", ".ptx"):
         headline = f"{name} is not an object, an archive, LLVM IR, PTX, a cubin or a fatbin"
         raise InputError(message(headline, "give the result of 'ptxtool compile' or 'link'"))
-    given = objects.read(path)
-    if given.is_archive:
-        return Contents("archive", list(_of_archive(given, data)))
-    pieces = list(given.objects[0].code)
+    pieces = code_in(name, suffix, data)
     if data.startswith(container.MAGIC):
         return Contents("container", pieces)
     if pieces and pieces[0].data == data:
         return Contents(pieces[0].form, pieces)
     return Contents("host", pieces or list(_embedded(name, data)))
-
-
-def _of_archive(given: objects.Input, data: bytes) -> Iterator[Code]:
-    for each, member in zip(given.objects, archive.members(data, given.path), strict=True):
-        body = member.contents
-        yield from each.code or _embedded(
-            each.name, read_input(body, MAX_INPUT_BYTES) if isinstance(body, Path) else body
-        )
 
 
 def _fatbin(name: str, data: bytes) -> list[Code]:
@@ -76,7 +78,7 @@ def _embedded(name: str, data: bytes) -> Iterator[Code]:
                 end = start + 16 + int.from_bytes(data[start + 8 : start + 16], "little")
                 yield from _fatbin(name, data[start:end])
             else:
-                end = start + Elf(memoryview(data)[start:]).size if form == "cubin" else match.end()
+                end = start + Elf(data, start).size if form == "cubin" else match.end()
                 yield Code(name, form, data[start:end])
     except (ValueError, struct.error) as error:
         cause = "it is cut short" if isinstance(error, struct.error) else error

@@ -11,7 +11,7 @@ from ptxtool.cache import Cache
 from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.demangle import demangle
 from ptxtool.errors import message, warn
-from ptxtool.inputs.objects import Code
+from ptxtool.inputs.code import Code
 from ptxtool.insight.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.insight.contents import read_contents
 from ptxtool.insight.occupancy import occupancy
@@ -65,7 +65,8 @@ class Inspector:
     def _image(self, code: Code) -> _Image:
         if code.form == "cubin":
             cubin = read_cubin(code.data, code.name)
-            return _Image(code, code.arch or cubin.arch, cubin.debug, cubin.kernels)
+            arch = max(cubin.arch, code.arch or cubin.arch)  # either may lack the suffix
+            return _Image(code, arch, cubin.debug, cubin.kernels)
         if code.form == "ptx":
             return _ptx_image(code)
         if code.form not in ("bitcode", "ll"):
@@ -143,7 +144,7 @@ def _without_fallbacks(images: list[_Image]) -> list[_Image]:
 
 def _place(path: Path, image: _Image) -> Row:
     return {
-        "member": image.code.name.removeprefix(str(path))[1:-1] or None,
+        "member": image.code.name.removeprefix(str(path))[1:-1].replace(")(", "/") or None,
         "architecture": str(image.arch) if image.arch else None,
         "form": image.code.form,
     }
