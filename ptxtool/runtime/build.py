@@ -85,16 +85,16 @@ def _flags(folder: Path, suffix: str) -> list[str]:
         f"-I{folder.parent}",
         f"-ffile-prefix-map={lib}=zig",
         f"-ffile-prefix-map={_PACKAGE}=ptxtool",
-        _optimisation(folder),
+        *_optimisation(folder),
         "-DNDEBUG",
         "-ffp-contract=off",
         "-fno-convergent-functions",
     ]
 
 
-def _optimisation(folder: Path) -> str:
+def _optimisation(folder: Path) -> list[str]:
     """Speed for what kernels call in loops. Size elsewhere, which makes links quicker."""
-    return "-O2" if folder.name in ("core", "math", "sort") else "-Oz"
+    return ["-O2"] if folder.name in ("core", "math", "sort") else ["-Oz", "-fno-unroll-loops"]
 
 
 def _build(folder: Path, file_name: str) -> bytes:
@@ -125,7 +125,7 @@ def _compile(source: Path, scratch: Path) -> Path:
     module = Module(sealed)
     by_value.repair(module)
     text.write_text(str(module) + "".join(comdats), encoding="ascii")
-    flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), _optimisation(folder)]
+    flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), *_optimisation(folder)]
     _check([*clang, *flags, "-Qunused-arguments", "-c", text.name, "-o", member.name], scratch)
     return member
 

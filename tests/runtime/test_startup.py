@@ -159,3 +159,24 @@ def test_a_kernel_prints_at_once_and_pays_for_no_errno_stream_or_heap(project, c
     assert (capfd.readouterr().out, length[0]) == ("4, no newline", 13)
     for cost in (".shared", "malloc", ".callprototype"):
         assert cost not in image.read_text()
+
+
+PLAIN = f"""int printf(const char *, ...);
+{KERNEL} void k(int n) {{ printf("%-3d|%5.2f|%llx|%c|%s|%%\\n", n, n / 3.0, -1LL, 'c', "text"); }}"""
+
+
+@pytest.mark.parametrize("build_type", ["Release", "Debug"])
+def test_a_plain_printf_goes_straight_to_the_driver(project, capfd, build_type):
+    policy = ["--build-type", build_type]
+    image = project.link("k.ptx", project.compile("k.c", PLAIN, *policy), *policy)
+    launch(image, "k", 7)
+    assert capfd.readouterr().out == "7  | 2.33|ffffffffffffffff|c|text|%\n"
+    assert len(image.read_text().splitlines()) < 600
+
+
+def test_a_plain_printf_still_gives_way_to_the_users(project, capfd):
+    own = 'int puts(const char *); int printf(const char *format, ...) { return puts("mine"); }'
+    launch(
+        project.link("k.ptx", project.compile("k.c", PLAIN), project.compile("own.c", own)), "k", 7
+    )
+    assert capfd.readouterr().out == "mine\n"

@@ -45,6 +45,7 @@ static double split(double x, int *exponent) {
 
 static int musl_vfprintf(FILE *, const char *, va_list) __attribute__((unused));
 static void pad(FILE *, char, int, int, int) __attribute__((noinline));
+static int fmt_fp(FILE *, long double, int, int, int, int) __attribute__((noinline));
 #define vfprintf musl_vfprintf
 #define __fwritex(text, length, file) append(text, length, (Output *)(file))
 #define frexpl split
