@@ -63,7 +63,8 @@ def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
     mismatch = TypeError(f"expected {wanted}, got {type(value).__name__}")
     if value is None and may_point:
         return bytes(8)
-    if isinstance(value, Integral) and kind != "f":
+    is_int128 = size == parameter.align == 16
+    if isinstance(value, Integral) and kind != "f" and (is_int128 or not parameter.shape):
         value = int(value)
         if not -(1 << 8 * size - 1) <= value < 1 << 8 * size:
             raise OverflowError(f"{value} does not fit in {8 * size} bits")

@@ -62,7 +62,7 @@ def test_overlapping_buffers_overlap_on_the_device(module):
         (253, 2.0, np.array([7, 8], "i4")),
         (np.int8(-3), np.float32(2), Pair(7, 8)),
         (np.int64(-3), np.float64(2), Pair(7, 8)),
-        (ctypes.c_byte(-3), ctypes.c_float(2), 8 << 32 | 7),
+        (ctypes.c_byte(-3), ctypes.c_float(2), array("i", [7, 8])),
     ],
 )
 def test_scalars_and_structures(module, scalars):
@@ -79,6 +79,7 @@ def test_scalars_and_structures(module, scalars):
         ((None, 256, 1.0, bytes(8)), "256 does not fit in 8 bits"),
         ((None, 1, ctypes.c_int(1), bytes(8)), "expected a 32-bit float"),
         ((None, 1, bytes(4), bytes(8)), "expected a 32-bit float"),
+        ((None, 1, 1.0, 7), "expected 8 bytes, got int"),
         ((None, 1, 1.0, bytes(9)), "expected 8 bytes"),
         (([1, 2], 1, 1.0, bytes(8)), "got list"),
         ((np.zeros((4, 4))[:, 0], 1, 1.0, bytes(8)), "not contiguous"),

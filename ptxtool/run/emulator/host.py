@@ -2,10 +2,14 @@
 
 import ctypes
 import mmap
+import os
 import sys
+from contextlib import suppress
 from typing import NamedTuple
 
-_MAP_NORESERVE = 0x4000 if sys.platform == "linux" else 0
+from ptxtool.errors import InputError
+
+_MAP_NORESERVE = 0x4000
 
 
 class Processor(NamedTuple):
@@ -37,17 +41,20 @@ _AARCH64 = Processor(
     "x9 x10 x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 lr d8 d9 d10 d11 d12 d13 d14 d15",
     0,
 )
-PROCESSORS = {"x86_64": _X86_64, "aarch64": _AARCH64, "arm64": _AARCH64}
+_PROCESSORS = {"x86_64": _X86_64, "aarch64": _AARCH64}
+
+
+def processor() -> Processor:
+    if sys.platform != "linux" or os.uname().machine not in _PROCESSORS:
+        raise InputError("the emulator needs Linux, on x86-64 or AArch64")
+    return _PROCESSORS[os.uname().machine]
 
 
 def reserve(size: int) -> mmap.mmap:
     """Zeroed memory that costs nothing until it is touched."""
     memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
-    if sys.platform == "linux":
-        try:
-            memory.madvise(mmap.MADV_NOHUGEPAGE)  # stacks and tables are touched sparsely
-        except OSError:  # a kernel without huge pages
-            return memory
+    with suppress(OSError):  # a kernel may have no huge pages
+        memory.madvise(mmap.MADV_NOHUGEPAGE)  # stacks and tables are touched sparsely
     return memory
 
 

@@ -4,7 +4,6 @@ Most of a test's code runs once or never, and optimising it would take longer th
 """
 
 import ctypes
-import os
 import re
 from pathlib import Path
 from string import Template
@@ -113,7 +112,7 @@ class Jit:
         return int(self._engine.get_function_address(name))
 
     def _constants(self, tables: int, grid: int, local_size: int) -> dict[str, object]:
-        processor = _processor()
+        processor = host.processor()
         local = tables + 8 * (abi.WINDOWS["local"] >> abi.SLOT_BITS)
         return {
             **vars(abi),
@@ -136,13 +135,6 @@ class Jit:
             "SWITCH_REGISTERS": processor.constraints,
             "RETURN_ADDRESS_SIZE": processor.return_address_size,
         }
-
-
-def _processor() -> host.Processor:
-    name = llvm.get_process_triple().partition("-")[0]
-    if name not in host.PROCESSORS or os.name != "posix":
-        raise InputError("the emulator runs on Linux and macOS, on x86-64 and AArch64")
-    return host.PROCESSORS[name]
 
 
 def _target_machine(level: int) -> llvm.TargetMachine:

@@ -29,6 +29,7 @@ class Emulator:
     description = "CPU (emulated)"
 
     def __init__(self, image: Image, limits: Limits) -> None:
+        host.processor()  # refuse an unknown host before using its memory
         if not image.ptx:
             raise InputError(
                 message(

@@ -164,9 +164,8 @@ class _Translation:
         frame.known = {}
         for result in self._function.results:
             if register := frame.register(frame.scope, result.name):
-                code.emit(
-                    f"store {frame.get(register, unsigned(register[1]))}, ptr {frame.result}, align 1"
-                )
+                value = frame.get(register, unsigned(register[1]))
+                code.emit(f"store {value}, ptr {frame.result}, align 1")
         if self._uses_stack:
             code.emit("call void @set_local_top(i64 %top, i64 0, ptr %call)")
         code.emit(f"ret {code.value(U64, f'load i64, ptr {frame.result}, align 1')}")
