@@ -15,6 +15,7 @@ UNBOUNDED = math.inf
 RESERVED_SHARED = 1024  # of each block's shared memory, for the driver, since sm_80
 _NO_STACK_SIZE = 0xFFFFFFFF
 _MARKS_SPILLS_SINCE = 129  # CUDA 12.9 does, and 12.1 does not
+_MARKS_RECURSION_SINCE = 135  # CUDA 13.5 does, and 13.0 does not
 
 
 class Kernel(NamedTuple):
@@ -69,7 +70,7 @@ def _kernel(kernel: Function, elf: Elf, arch: Arch, toolkit: int) -> Kernel:
     if elf.is_relocatable and (kernel.callees or kernel.calls_indirectly):
         return Kernel(kernel.name)  # the link decides
     called = list(reach([kernel], _callees))
-    stack = _stack(kernel, called, elf)
+    stack = _stack(kernel, called, elf, toolkit)
     # Bank 3 holds the module's __constant__ variables, and bank 2 the compiler's own tables.
     banks = [".nv.constant3", *(f".nv.constant2.{function.name}" for function in called)]
     return Kernel(
@@ -85,13 +86,12 @@ def _kernel(kernel: Function, elf: Elf, arch: Arch, toolkit: int) -> Kernel:
     )
 
 
-def _stack(kernel: Function, called: list[Function], elf: Elf) -> float | None:
+def _stack(kernel: Function, called: list[Function], elf: Elf, toolkit: int) -> float | None:
     size = kernel.figures.get(Attribute.FRAME_SIZE if elf.is_relocatable else Attribute.STACK_SIZE)
-    # The recorded size can be too small: nvlink overlooks alloca, and CUDA 12.9 recursion too.
+    # The recorded size can be too small: nvlink overlooks alloca, and older ptxas recursion too.
     grows = any(UNBOUNDED in function.code.allocations.values() for function in called)
-    if size == _NO_STACK_SIZE or grows or _recurses(kernel, called, size):
-        return UNBOUNDED
-    return size
+    recurses = toolkit < _MARKS_RECURSION_SINCE and _recurses(kernel, called, size)
+    return UNBOUNDED if size == _NO_STACK_SIZE or grows or recurses else size
 
 
 def _recurses(kernel: Function, called: list[Function], size: int | None) -> bool:
