@@ -48,13 +48,7 @@ function(_pyptx_target_flags out target language base)
     set(flags "${_PyPTX_${base}_FLAGS_NO_LIBC}"
       "-idirafter${CMAKE_SYSROOT}/include" "-idirafter${CMAKE_SYSROOT}/usr/include")
   endif()
-  # One word, as CMake drops repeated ones. The others are needed for a LANGUAGE that was set.
-  string(REPLACE "-x;cuda" "-xcuda" flags "${flags}")
-  if(language STREQUAL "PTX_C")
-    list(PREPEND flags -xc)
-  elseif(language STREQUAL "PTX_CXX")
-    list(PREPEND flags -xc++)
-  endif()
+  string(REPLACE "-x;cuda" "-xcuda" flags "${flags}") # one word, as CMake drops repeated ones
 
   # For the oldest GPU. Launcher.cmake has the command repeated for the others.
   get_property(gpus TARGET "${target}" PROPERTY _PyPTX_GPUS)

@@ -40,19 +40,36 @@ endfunction()
 # Sets <out> to the targets that <target> reaches through target_link_libraries. Generator
 # expressions have no value yet, so the <mode> says what to make of them:
 #   LINKED  all whose code may end up in <target>, under any condition
-#   ALWAYS  those that are linked under no condition
+#   ALWAYS  the nearest that have code, and are linked under no condition
 #   USED    all that may give <target> their usage requirements
 function(_pyptx_dependencies out target mode)
   set(found "")
-  _pyptx_direct_dependencies(pending "${target}" ${mode} LINK_LIBRARIES)
+  _pyptx_direct_dependencies(libraries "${target}" ${mode} LINK_LIBRARIES)
+  foreach(library IN LISTS libraries)
+    _pyptx_library_closure(closure "${library}" ${mode})
+    list(APPEND found ${closure})
+  endforeach()
+  list(REMOVE_DUPLICATES found)
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# <library> and all that comes with it. Remembered, because many targets share a few libraries.
+function(_pyptx_library_closure out library mode)
+  get_property(found GLOBAL PROPERTY _PyPTX_${mode}_BY_${library})
+  set(pending "${library}")
   while(NOT pending STREQUAL "")
     list(POP_FRONT pending next)
     if(NOT next IN_LIST found)
       list(APPEND found "${next}")
-      _pyptx_direct_dependencies(more "${next}" ${mode} INTERFACE_LINK_LIBRARIES)
-      list(APPEND pending ${more})
+      get_property(type TARGET "${next}" PROPERTY TYPE)
+      if(NOT mode STREQUAL "ALWAYS" OR type STREQUAL "INTERFACE_LIBRARY")
+        _pyptx_direct_dependencies(more "${next}" ${mode} INTERFACE_LINK_LIBRARIES)
+        list(APPEND pending ${more})
+        list(REMOVE_DUPLICATES pending)
+      endif()
     endif()
   endwhile()
+  set_property(GLOBAL PROPERTY _PyPTX_${mode}_BY_${library} "${found}")
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 

@@ -1,5 +1,6 @@
 # Device code has CMake languages of its own, so that its targets are real ones beside the host's:
-# PTX_C, PTX_CXX and PTX_CUDA compile with clang, and PTX archives and links.
+# PTX_C, PTX_CXX and PTX_CUDA compile with clang, and PTX archives and links. The linker reads
+# LLVM IR and PTX as they are, so for such a source the "object" of language PTX is a copy.
 #
 # Their variables go in the cache, where every directory and function sees them. That lets a
 # project call find_package(PyPTX) in any scope.
@@ -27,6 +28,8 @@ function(_pyptx_enable_languages)
 
   _pyptx_define(
     CMAKE_PTX_COMPILER "${PyPTX_EXECUTABLE}"
+    CMAKE_PTX_OUTPUT_EXTENSION ""
+    CMAKE_PTX_COMPILE_OBJECT "<CMAKE_COMMAND> -E copy <SOURCE> <OBJECT>"
     CMAKE_PTX_LINK_EXECUTABLE
       "<CMAKE_PTX_COMPILER> cmake-link <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>"
     CMAKE_PTX_ARCHIVE "${_PyPTX_AR}"
@@ -42,4 +45,18 @@ function(_pyptx_enable_language language)
   file(CONFIGURE OUTPUT "${CMAKE_PLATFORM_INFO_DIR}/CMake${language}Compiler.cmake" @ONLY CONTENT
     "set(CMAKE_@language@_COMPILER_LOADED 1)\nset(CMAKE_@language@_INFORMATION_LOADED 1)\n")
   enable_language(${language})
+endfunction()
+
+# The Makefile generator leaves these languages out of compile_commands.json; the build adds them.
+function(_pyptx_export_compile_commands target)
+  get_property(wanted TARGET "${target}" PROPERTY EXPORT_COMPILE_COMMANDS)
+  if(NOT wanted OR NOT CMAKE_GENERATOR MATCHES "Makefiles")
+    return()
+  endif()
+  if(NOT TARGET pyptx_compile_commands)
+    add_custom_target(pyptx_compile_commands
+      COMMAND "${PyPTX_EXECUTABLE}" cmake-commands "${CMAKE_BINARY_DIR}" "${CMAKE_PTX_C_COMPILER}"
+      VERBATIM)
+  endif()
+  add_dependencies("${target}" pyptx_compile_commands)
 endfunction()

@@ -46,6 +46,7 @@ endmacro()
 function(_pyptx_add_linked_target name kind)
   add_executable("${name}")
   _pyptx_make_device_target("${name}" ${kind})
+  cmake_language(DEFER CALL _pyptx_guard_strip)
   foreach(keyword IN LISTS budgets ITEMS EXPORTS REMARKS)
     if(DEFINED arg_${keyword})
       set_property(TARGET "${name}" PROPERTY PYPTX_${keyword} "${arg_${keyword}}")
@@ -56,7 +57,21 @@ function(_pyptx_add_linked_target name kind)
   endforeach()
 endfunction()
 
+# `install --strip` gives every executable to the host's strip, and LLVM's takes the kernels' names
+# out of a cubin. No target can opt out, so its directory gets a strip that leaves images alone.
+function(_pyptx_guard_strip)
+  set(guard "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/pyptx/strip")
+  if(CMAKE_STRIP AND NOT CMAKE_STRIP STREQUAL guard)
+    string(REPLACE "'" "'\\''" strip "${CMAKE_STRIP}")
+    configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/strip.sh.in" "${guard}" @ONLY
+      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+        WORLD_READ WORLD_EXECUTE)
+    set(CMAKE_STRIP "${guard}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_pyptx_make_device_target name kind)
+  set_property(GLOBAL APPEND PROPERTY _PyPTX_TARGETS "${name}")
   set_target_properties("${name}" PROPERTIES
     PYPTX_KIND ${kind}
     LINKER_LANGUAGE PTX

@@ -62,7 +62,10 @@ endmacro()
 # _PyPTX_<config>_{POLICY,POLICY_FLAGS,OPTIMISED,TESTS,CONDITION}.
 macro(_pyptx_load_policies)
   get_property(_PyPTX_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(_PyPTX_multi_config)
+  get_property(_PyPTX_nested GLOBAL PROPERTY IN_TRY_COMPILE)
+  if(_PyPTX_nested) # always Release: check_type_size cannot read a debug image, which is compressed
+    set(_PyPTX_CONFIGS NOCONFIG)
+  elseif(_PyPTX_multi_config)
     set(_PyPTX_CONFIGS "${CMAKE_CONFIGURATION_TYPES}")
   elseif(CMAKE_BUILD_TYPE STREQUAL "" OR NOT DEFINED CMAKE_BUILD_TYPE)
     set(_PyPTX_CONFIGS NOCONFIG)
@@ -79,6 +82,9 @@ macro(_pyptx_load_policies)
   _pyptx_ask(_PyPTX_answer "${_PyPTX_question}${_PyPTX_POLICY_OPTION}"
     "this build type or policy file" "${_PyPTX_question}" ${_PyPTX_POLICY_OPTION})
   cmake_language(EVAL CODE "${_PyPTX_answer}")
+  if(_PyPTX_nested)
+    set(_PyPTX_NOCONFIG_CONDITION 1)
+  endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${_PyPTX_POLICY_FILES})
 endmacro()
 

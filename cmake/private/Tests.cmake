@@ -62,7 +62,7 @@ endfunction()
 # For a cross-compiled project's plain add_test calls. CMake does not show a test's command, but
 # ctest does: CTestHook.cmake.in runs there, and picks out the tests that start one of <programs>.
 function(_pyptx_hook_into_ctest directories programs)
-  _pyptx_test_runner(runner)
+  set(runner "${CMAKE_CROSSCOMPILING_EMULATOR}")
   _pyptx_device_test_properties(properties)
   set(files "")
   foreach(program IN LISTS programs)

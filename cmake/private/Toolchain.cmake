@@ -17,13 +17,14 @@ block(PROPAGATE CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CROSSCOMPILING_EMULATO
   set(CMAKE_RANLIB "${_PyPTX_RANLIB}" CACHE FILEPATH "The archive indexer" FORCE)
   set(CMAKE_LINKER "${PyPTX_EXECUTABLE}" CACHE FILEPATH "The linker" FORCE)
   set(CMAKE_STRIP "" CACHE FILEPATH "The policy decides what debug information there is")
-  _pyptx_test_runner(CMAKE_CROSSCOMPILING_EMULATOR)
-  # try_run and the project's generators take all that a program prints for its output.
-  list(APPEND CMAKE_CROSSCOMPILING_EMULATOR --quiet)
+  if(NOT CMAKE_CROSSCOMPILING_EMULATOR)
+    _pyptx_test_runner(CMAKE_CROSSCOMPILING_EMULATOR)
+    # try_run and the project's tests take all that is printed for the program's output.
+    list(APPEND CMAKE_CROSSCOMPILING_EMULATOR --quiet)
+  endif()
 endblock()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES
-  PyPTX_ARCHITECTURES PyPTX_CUDA_PATH PyPTX_POLICY_FILE)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES PyPTX_ARCHITECTURES PyPTX_CUDA_PATH)
 
 # Headers and libraries come only from the prefixes that the user names. Packages may also come
 # from wherever a project points to, but not from the prefixes of the host.

@@ -16,7 +16,7 @@ COMMANDS = {
     "doctor": "check the installation",
 }
 # Called by our CMake modules and by clang, not by people.
-_PLUMBING = ("cmake-link", "cmake-settings", "compile-each", "offload-link")
+_PLUMBING = ("cmake-commands", "cmake-link", "cmake-settings", "compile-each", "offload-link")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -45,6 +45,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if len(argv) == 2 and argv[0] == "help":
+        argv = [argv[1], "--help"]
     if not argv or argv[0] in ("-h", "--help", "help"):
         rows = "".join(f"\n  {name:9}{purpose}" for name, purpose in COMMANDS.items())
         usage = f"usage: ptxtool COMMAND [--help] ...\n{rows}"

@@ -12,8 +12,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("architectures", metavar="sm_80,sm_90", type=_architectures)
     parser.add_argument("command", metavar="COMMAND", nargs=argparse.REMAINDER)
     args = parser.parse_args(argv)
-    repeat_compile(args.command, args.architectures)
-    return 0
+    return repeat_compile(args.command, args.architectures)
 
 
 def _architectures(text: str) -> list[Arch]:

@@ -2,7 +2,7 @@
 
 import re
 
-from support import KERNEL
+from support import KERNEL, system_tool
 
 TILE = """
 extern "C" __global__ void tiled(float *out) {
@@ -72,3 +72,18 @@ def test_removed_source_leaves_the_archive(tree):
         tree.configure()
         tree.build()
     assert b"removed.c" not in tree.output("libl.a").read_bytes()
+
+
+def test_install_strips_the_host_program_and_not_the_cubin(tree):
+    tree.write("k.c", f"{KERNEL} void k(int *out) {{ *out = 1; }}")
+    tree.write("main.c", "int main(void) { return 0; }")
+    tree.lists(
+        "pyptx_add_module(k k.c FORMAT cubin)\nadd_executable(app main.c)\ninstall(TARGETS k app)",
+        "C",
+    )
+    tree.configure(f"-DCMAKE_STRIP={system_tool('llvm-strip-22', 'llvm-22')}")
+    tree.build()
+    installed = tree.binary / "prefix" / "bin"
+    tree.install(installed.parent, "--strip")
+    assert (installed / "k.cubin").read_bytes() == tree.output("k.cubin").read_bytes()
+    assert (installed / "app").stat().st_size < tree.output("app").stat().st_size

@@ -31,7 +31,10 @@ def test_mixed_tree(setup, tmp_path):
         system_tool("make", "make")
     options = {"cmake": cmake(), "generator": generator, "env": {"PTXTOOL_CLANG": clang}}
     tree = Tree(tmp_path / ODD_NAME, PROJECTS / "mixed", **options)
-    assert "Warning" not in tree.configure("-DCMAKE_BUILD_TYPE=Release", "--no-warn-unused-cli")
+    launcher = tree.source / "env"
+    launcher.symlink_to(system_tool("env", "coreutils"))
+    variables = "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_CUDA_COMPILER_LAUNCHER={launcher}"
+    assert "Warning" not in tree.configure(*variables, "--no-warn-unused-cli")
     assert "warning" not in tree.build()
 
     check_each_image_has_its_own_values(tree)
@@ -71,6 +74,7 @@ def check_compile_commands_show_plain_clang(tree, builtin):
     assert "--offload-arch=sm_80" in command
     assert "compile-each" not in command
     assert not builtin or command[0].endswith("/pyptx/bin/clang")
+    assert any("GREETING=" in word for word in tree.compile_command("numbers.c", "numbers"))
     assert "-march=native" in tree.compile_command("shared.c", "app")
 
 

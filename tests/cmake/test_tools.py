@@ -31,11 +31,14 @@ def cache_hits(tree):
     return int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"])
 
 
-@pytest.mark.parametrize("clang", ["", "builtin"])
-def test_clang_check_reads_the_compile_commands(tmp_path, clang):
+@pytest.mark.parametrize(("clang", "generator"), [("builtin", "Ninja"), ("", "Unix Makefiles")])
+def test_clang_check_reads_the_compile_commands(tmp_path, clang, generator):
     clang_check = system_tool("clang-check-22", "clang-tools-22")
     tree = library(tmp_path, clang, "80 90")
-    tree.configure()
+    tree.generator = generator
+    for _ in "first", "again":  # CMake writes the file anew each time
+        tree.configure()
+        tree.build()
     sources = [tree.source / name for name in SOURCES]
     assert run(clang_check, "-p", tree.binary, *sources).stderr.count("error") == 0
 

@@ -1,6 +1,6 @@
-pyptx_add_library(parts OBJECT parts.cu)
+pyptx_add_library(parts OBJECT parts.cu square.ll)
 
-pyptx_add_library(numbers STATIC numbers.c square.ll ../include/numbers.h $<TARGET_OBJECTS:parts>)
+pyptx_add_library(numbers STATIC numbers.c ../include/numbers.h $<TARGET_OBJECTS:parts>)
 add_library(mixed::numbers ALIAS numbers)
 target_include_directories(numbers PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
@@ -9,4 +9,5 @@ set_target_properties(numbers PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF CXX_STAN
 
 pyptx_add_executable(selftest selftest.c "${PROJECT_BINARY_DIR}/$<CONFIG>/per_config.c")
 target_link_libraries(selftest PRIVATE numbers)
-pyptx_add_test(NAME device COMMAND selftest "" "a;b" "${PROJECT_SOURCE_DIR}" BLOCKS 2 THREADS 3)
+pyptx_add_test(NAME device COMMAND selftest "" "a;b" "${PROJECT_SOURCE_DIR}"
+  BLOCKS 2 THREADS 3 STACK_SIZE 32K HEAP_SIZE 1M)
