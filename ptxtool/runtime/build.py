@@ -4,7 +4,6 @@ The compiler is always Zig's clang, which is the one that its musl and libc++ we
 """
 
 import os
-import re
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -120,11 +119,9 @@ def _compile(source: Path, scratch: Path) -> Path:
     # C++ leaves clang unoptimised. Repairing and optimising it here spares every link the work.
     text = member.with_suffix(".ll")
     _check([*clang, *flags, "-S", source.name, "-o", str(text)], folder)
-    sealed = seal(text.read_text(encoding="ascii"))
-    comdats = re.findall(r"^\$.*\n", sealed, re.MULTILINE)  # a Module does not keep them
-    module = Module(sealed)
+    module = Module(seal(text.read_text(encoding="ascii")))
     by_value.repair(module)
-    text.write_text(str(module) + "".join(comdats), encoding="ascii")
+    text.write_text(str(module), encoding="ascii")
     flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), *_optimisation(folder)]
     _check([*clang, *flags, "-Qunused-arguments", "-c", text.name, "-o", member.name], scratch)
     return member

@@ -12,7 +12,7 @@ def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) ->
     """Include paths, macros and the CUDA prelude. A user's -I and -isystem are searched first."""
     flags = [f"-idirafter{INCLUDE_DIR / 'gpu'}"]
     if language != "c":
-        from ptxtool.legalize import by_value
+        from ptxtool.legalize import by_value  # slow to import, and C does without it
 
         flags += by_value.CLANG_FLAGS
     if language == "cuda":
@@ -24,7 +24,7 @@ def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) ->
     if libc:
         flags += _c_library_flags()
     if libc and language != "c":
-        flags += _cxx_library_flags()
+        flags += _cxx_library_flags(language)
     return flags
 
 
@@ -35,8 +35,10 @@ def _c_library_flags() -> list[str]:
     return [f"-idirafter{directory}" for directory in directories]
 
 
-def _cxx_library_flags() -> list[str]:
-    # -cxx-isystem comes after the user's -isystem and, as libc++ needs, before clang's headers.
+def _cxx_library_flags(language: str) -> list[str]:
+    # Both options come after the user's -isystem and, as libc++ needs, before clang's headers.
+    # Only the first precedes clang's wrappers for CUDA; only the second obeys -nostdinc++.
+    option = "-cxx-isystem" if language == "cuda" else "-stdlib++-isystem"
     lib = zig_lib()
     directories = [INCLUDE_DIR / "libcxx", lib / "libcxx/include", lib / "libcxxabi/include"]
-    return ["-D_GNU_SOURCE", *(f"-cxx-isystem{directory}" for directory in directories)]
+    return ["-D_GNU_SOURCE", *(f"{option}{directory}" for directory in directories)]

@@ -61,6 +61,11 @@ def test_without_the_library_no_header_of_ours_or_the_hosts_is_seen(project, nam
     project.compile(name, source, "--arch", "80", "--", "-nostdlibinc", "-ffreestanding")
 
 
+def test_nostdincxx_hides_only_the_cxx_library(project):
+    source = "#include <math.h>\n#if __has_include(<vector>)\n#error leaked\n#endif"
+    project.compile("own.cpp", source, "--", "-nostdinc++", "-Werror")
+
+
 LANES = """
 #include <gpuintrin.h>
 #ifdef __cplusplus

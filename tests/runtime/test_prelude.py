@@ -64,8 +64,7 @@ def test_a_c_function_is_inlined_into_a_cuda_kernel(project):
 def test_printf_in_cuda_is_the_drivers(project):
     source = '__global__ void k(int n) { printf("%d\\n", n); }'
     ptx = project.link("k.ptx", project.compile("k.cu", source, "--arch", "80")).read_text()
-    assert ptx.count("call") == ptx.count("call.uni") + ptx.count("callseq") and len(ptx) < 3000
-    assert "vprintf" in ptx
+    assert ptx.count(".func") == 1 and "vprintf" in ptx
 
 
 STANDARD_LIBRARY = """

@@ -143,11 +143,12 @@ def test_what_would_throw_aborts_with_a_message(project, flags):
         assert reason in project.ptxtool("run", program, how, status=134).stderr
 
 
-@pytest.mark.parametrize("call", ["exit(0)", "abort()"])
-def test_stopping_a_kernel_fails_its_launch(project, call):
+@pytest.mark.parametrize(("call", "build_type"), [("exit(0)", "Release"), ("abort()", "Debug")])
+def test_stopping_a_kernel_fails_its_launch(project, call, build_type):
     source = f"#include <stdlib.h>\n{KERNEL} void k(void) {{ {call}; }}"
-    with pytest.raises(KernelError):
-        launch(project.link("k.fatbin", project.compile("k.c", source)), "k")
+    image = project.link("k.fatbin", project.compile("k.c", source), "--build-type", build_type)
+    with pytest.raises(KernelError, match="trap"):
+        launch(image, "k")
 
 
 def test_a_kernel_prints_at_once_and_pays_for_no_errno_stream_or_heap(project, capfd):
@@ -161,8 +162,10 @@ def test_a_kernel_prints_at_once_and_pays_for_no_errno_stream_or_heap(project, c
         assert cost not in image.read_text()
 
 
-PLAIN = f"""int printf(const char *, ...);
-{KERNEL} void k(int n) {{ printf("%-3d|%5.2f|%llx|%c|%s|%%\\n", n, n / 3.0, -1LL, 'c', "text"); }}"""
+PLAIN = rf"""int printf(const char *, ...);
+{KERNEL} void k(int n) {{
+  printf("%-3d|%5.2f|%llx|%c|%s|%%\n", n, n / 3.0, -1LL, 'c', "text");
+}}"""
 
 
 @pytest.mark.parametrize("build_type", ["Release", "Debug"])

@@ -26,6 +26,18 @@ int __ptxtool_lock(unsigned *lock);
 int __ptxtool_try_lock(unsigned *lock);
 void __ptxtool_unlock(unsigned *lock);
 
+/* Defined by the start-up code, so null in a module of kernels. */
+#ifndef DEFINES_PROGRAM
+OPTIONAL extern int __ptxtool_exit[2];
+OPTIONAL void __ptxtool_clean_up(void);
+OPTIONAL NORETURN void __ptxtool_stop(int status);
+
+/* For loops that wait: the thread they wait for may have called exit or abort. */
+static inline void leave_if_stopped(void) {
+  if (__ptxtool_stop && __atomic_load_n(__ptxtool_exit, __ATOMIC_RELAXED)) __nvvm_exit();
+}
+#endif
+
 /* errno takes shared memory, so it exists only where the program reads it. */
 #ifndef READS_ERRNO
 OPTIONAL __attribute__((const)) int *__errno_location(void);

@@ -3,7 +3,6 @@
 
 void *malloc(size_t);
 NORETURN void _Exit(int);
-OPTIONAL void __ptxtool_stop(int status);
 
 /* An indirect call in PTX must match the callee's prototype exactly, so each has its own field. */
 typedef struct Handler {

@@ -1,9 +1,6 @@
 /* The ways to stop. Outside a program there is no status to return, so each of them traps. */
 #include "runtime.h"
 
-OPTIONAL void __ptxtool_clean_up(void);
-OPTIONAL NORETURN void __ptxtool_stop(int status);
-
 enum { ABORTED = 128 + 6 }; /* what a shell reports after SIGABRT */
 
 NORETURN static void stop(int status) {

@@ -3,7 +3,6 @@
 
 void __assertfail(const char *text, const char *file, unsigned line, const char *function,
                   size_t character_size);
-OPTIONAL void __ptxtool_stop(int status);
 NORETURN void abort(void);
 
 NORETURN void __assert_fail(const char *text, const char *file, unsigned line, const char *function) {

@@ -19,10 +19,12 @@ void __ptxtool_unlock(unsigned *lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEA
 
 int __ptxtool_lock(unsigned *lock) {
   unsigned holder;
-  while ((holder = holder_or_take(lock)) && holder != LOCK_RETIRED)
+  while ((holder = holder_or_take(lock)) && holder != LOCK_RETIRED) {
+    leave_if_stopped();
     if (__nvvm_reflect("__CUDA_ARCH") < 700 && holder == this_warp())
       __ptxtool_fail("before sm_70, threads of one warp cannot wait for each other at a mutex or "
                      "at the initialiser of a static local");
+  }
   return !holder;
 }
 

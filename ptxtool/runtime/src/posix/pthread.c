@@ -82,7 +82,10 @@ static int await(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct
   unsigned seen = signals(condition);
   int error = pthread_mutex_unlock(mutex);
   if (error) return error;
-  while (!error && signals(condition) == seen) error = limit && has_passed(limit) ? ETIMEDOUT : 0;
+  while (!error && signals(condition) == seen) {
+    leave_if_stopped();
+    if (limit && has_passed(limit)) error = ETIMEDOUT;
+  }
   pthread_mutex_lock(mutex);
   return error;
 }

@@ -1,5 +1,6 @@
 /* A program's three kernels, in the protocol of LLVM's GPU libc: the loader runs _begin on one
  * thread, _start on the grid, and _end on one thread. */
+#define DEFINES_PROGRAM
 #include "runtime.h"
 
 #define KERNEL __attribute__((nvptx_kernel, visibility("protected")))

@@ -10,3 +10,7 @@
 #include "atomics.h"
 #include "math.h"
 #include "launch.h"
+
+#ifndef _STDIO_H
+extern "C" __device__ int printf(const char *, ...);
+#endif

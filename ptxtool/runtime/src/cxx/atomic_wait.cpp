@@ -1,0 +1,3 @@
+// Waiting on atomics, which polls, and what is built on that.
+#include "libcxx/src/atomic.cpp"
+#include "libcxx/src/barrier.cpp"
