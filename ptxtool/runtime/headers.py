@@ -10,11 +10,13 @@ INCLUDE_DIR = Path(__file__).parent / "include"
 
 def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) -> list[str]:
     """Include paths, macros and the CUDA prelude. A user's -I and -isystem are searched first."""
-    flags = [f"-idirafter{INCLUDE_DIR / 'gpu'}"]
-    if language != "c":
+    # These two options come after the user's -isystem and before clang's own headers.
+    if language == "c":
+        flags = ["-Xclang=-c-isystem", f"-Xclang={INCLUDE_DIR / 'gpu'}"]
+    else:
         from ptxtool.legalize import by_value  # slow to import, and C does without it
 
-        flags += by_value.CLANG_FLAGS
+        flags = [f"-cxx-isystem{INCLUDE_DIR / 'gpu'}", *by_value.CLANG_FLAGS]
     if language == "cuda":
         prelude = "prelude.h" if libc else "device.h"
         flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]
@@ -36,8 +38,8 @@ def _c_library_flags() -> list[str]:
 
 
 def _cxx_library_flags(language: str) -> list[str]:
-    # Both options come after the user's -isystem and, as libc++ needs, before clang's headers.
-    # Only the first precedes clang's wrappers for CUDA; only the second obeys -nostdinc++.
+    # libc++ has to precede clang's headers. Of the two options that put it there, only the first
+    # precedes clang's wrappers for CUDA, and only the second obeys -nostdinc++.
     option = "-cxx-isystem" if language == "cuda" else "-stdlib++-isystem"
     lib = zig_lib()
     directories = [INCLUDE_DIR / "libcxx", lib / "libcxx/include", lib / "libcxxabi/include"]

@@ -91,9 +91,12 @@ __gpu_kernel void k(double *out, uint32_t lanes) {
 """
 
 
+@pytest.mark.parametrize("compiler", ["builtin", ""])
 @pytest.mark.parametrize(("name", "arch"), [("k.c", []), ("k.cpp", ["--arch", "80"])])
-def test_gpuintrin_with_the_builtin_compiler(project, name, arch):
-    image = project.link("k.fatbin", project.compile(name, LANES, *arch, env=BUILTIN))
+def test_gpuintrin(project, name, arch, compiler):
+    image = project.link(
+        "k.fatbin", project.compile(name, LANES, *arch, env={"PTXTOOL_CLANG": compiler})
+    )
     for mask in (0xFFFFFFFF, 0x80F00F14):
         lanes = [lane for lane in range(32) if mask >> lane & 1]
         out = array("d", bytes(8 * 12 * 32))

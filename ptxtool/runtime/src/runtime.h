@@ -51,8 +51,9 @@ static inline unsigned thread_in_block(void) {
 
 /* Tells this thread from all that run beside it. The low five bits are its lane. */
 static inline unsigned long thread_identity(void) {
-  unsigned long row = __nvvm_read_ptx_sreg_ctaid_z() * (unsigned long)__nvvm_read_ptx_sreg_nctaid_y() +
-                      __nvvm_read_ptx_sreg_ctaid_y();
+  unsigned long row =
+      __nvvm_read_ptx_sreg_ctaid_z() * (unsigned long)__nvvm_read_ptx_sreg_nctaid_y() +
+      __nvvm_read_ptx_sreg_ctaid_y();
   unsigned long block = row * __nvvm_read_ptx_sreg_nctaid_x() + __nvvm_read_ptx_sreg_ctaid_x();
   unsigned long grid;
   __asm__("mov.u64 %0, %%gridid;" : "=l"(grid));

@@ -23,7 +23,9 @@ Char *COPY_TO_END(ncpy)(Char *restrict to, const Char *restrict from, size_t siz
   return to + length;
 }
 
-Char *STR(cpy)(Char *restrict to, const Char *restrict from) { return COPY_TO_END(cpy)(to, from), to; }
+Char *STR(cpy)(Char *restrict to, const Char *restrict from) {
+  return COPY_TO_END(cpy)(to, from), to;
+}
 
 Char *STR(ncpy)(Char *restrict to, const Char *restrict from, size_t size) {
   return COPY_TO_END(ncpy)(to, from, size), to;

@@ -1,4 +1,5 @@
-/* Each line of output starts with the expression that made it, so that a difference names itself. */
+/* Each line of output starts with the expression that made it, so that a difference names itself.
+ */
 #pragma once
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

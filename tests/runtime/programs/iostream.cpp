@@ -10,6 +10,6 @@ int main() {
   in >> whole >> real >> word;
   std::ostringstream out;
   out << std::hex << std::showbase << whole << ' ' << std::setw(8) << std::setfill('.') << word;
-  std::cout << out.str() << ' ' << std::fixed << std::setprecision(3) << real << ' ' << std::boolalpha
-            << in.eof() << std::endl;
+  std::cout << out.str() << ' ' << std::fixed << std::setprecision(3) << real << ' '
+            << std::boolalpha << in.eof() << std::endl;
 }

@@ -49,7 +49,8 @@ int main(void) {
   char word[8], set[8], letter, *allocated;
   NUMBER(sscanf("12 0x1f, 2.5 1e-3", "%d %i, %f %lf", &a, &b, &single, &real));
   printf("%d %d %g %g\n", a, b, single, real);
-  NUMBER(sscanf("truncated abc123 !", "%5s%*s %[a-c]%2hd%zu %c%n", word, set, &small, &size, &letter, &used));
+  NUMBER(sscanf("truncated abc123 !", "%5s%*s %[a-c]%2hd%zu %c%n", word, set, &small, &size,
+                &letter, &used));
   printf("%s %s %d %zu %c %d\n", word, set, small, size, letter, used);
   NUMBER(sscanf("heap", "%ms", &allocated));
   TEXT(allocated);

@@ -16,13 +16,13 @@ struct Record {
   }
 };
 #define SEE(...) record.add(__LINE__, (__VA_ARGS__));
-#define KERNEL(name)                                                                       \
-  __device__ __forceinline__ void name##_body(Record &record, int t, unsigned *global);    \
+#define KERNEL(name)                                                                               \
+  __device__ __forceinline__ void name##_body(Record &record, int t, unsigned *global);            \
   extern "C" __global__ void __launch_bounds__(64) name(unsigned long long *out, unsigned *global) { \
-    int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;           \
-    Record record = {out + 512 * (blockIdx.y * 64 + t)};                                   \
-    name##_body(record, t, global + 1024 * blockIdx.y);                                    \
-  }                                                                                        \
+    int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;                   \
+    Record record = {out + 512 * (blockIdx.y * 64 + t)};                                           \
+    name##_body(record, t, global + 1024 * blockIdx.y);                                            \
+  }                                                                                                \
   __device__ __forceinline__ void name##_body(Record &record, int t, unsigned *global)
 
 __constant__ int table[4] = {3, 1, 4, 1};
@@ -52,7 +52,7 @@ KERNEL(warp) {
   const unsigned all = ~0u;
   SEE(__ballot_sync(all, t % 3)) SEE(!!__all_sync(all, t < 40)) SEE(!!__any_sync(all, t == 40))
   SEE(!!__uni_sync(all, t < 40))
-#define SHUFFLES(value, width)                                                    \
+#define SHUFFLES(value, width)                                                     \
   SEE(__shfl_sync(all, value, 5, width)) SEE(__shfl_up_sync(all, value, 3, width)) \
   SEE(__shfl_down_sync(all, value, 3, width)) SEE(__shfl_xor_sync(all, value, 6, width))
   SHUFFLES(t, 32) SHUFFLES(t * 0.5f, 8) SHUFFLES(t / 3.0, 16) SHUFFLES(-t * 0x100000001LL, 4)
@@ -67,20 +67,20 @@ KERNEL(warp) {
 }
 
 // Each thread has cells of its own, so the order of threads does not matter.
-#define ATOMICS(scope, cell)                                                               \
-  {                                                                                        \
-    int *i = (int *)(cell);                                                                \
-    unsigned *u = cell;                                                                    \
-    unsigned long long *w = (unsigned long long *)(cell);                                  \
-    *w = 0;                                                                                \
-    SEE(atomicAdd##scope(i, t)) SEE(atomicSub##scope(i, 9)) SEE(atomicMin##scope(i, -3))   \
-    SEE(atomicMax##scope(i, 2)) SEE(atomicMax##scope(u, ~5u)) SEE(atomicMin##scope(u, 77u)) \
-    SEE(atomicAnd##scope(i, 0x6e)) SEE(atomicOr##scope(u, 0x101u)) SEE(atomicXor##scope(i, t)) \
+#define ATOMICS(scope, cell)                                                                    \
+  {                                                                                             \
+    int *i = (int *)(cell);                                                                     \
+    unsigned *u = cell;                                                                         \
+    unsigned long long *w = (unsigned long long *)(cell);                                       \
+    *w = 0;                                                                                     \
+    SEE(atomicAdd##scope(i, t)) SEE(atomicSub##scope(i, 9)) SEE(atomicMin##scope(i, -3))        \
+    SEE(atomicMax##scope(i, 2)) SEE(atomicMax##scope(u, ~5u)) SEE(atomicMin##scope(u, 77u))     \
+    SEE(atomicAnd##scope(i, 0x6e)) SEE(atomicOr##scope(u, 0x101u)) SEE(atomicXor##scope(i, t))  \
     SEE(atomicExch##scope(u, t % 4u)) SEE(atomicInc##scope(u, 2u)) SEE(atomicDec##scope(u, 7u)) \
-    SEE(atomicCAS##scope(i, 1, 8)) SEE(atomicAdd##scope(w, 1ULL << 63))                    \
-    SEE(atomicMax##scope((long long *)w, -2LL)) SEE(atomicCAS##scope(w, ~1ULL, 0ULL))      \
-    SEE(atomicAdd##scope((double *)w, 1.5)) SEE(atomicExch##scope((float *)w, 2.5f))       \
-    SEE(atomicAdd##scope((float *)w, 0.25f)) SEE(*w)                                       \
+    SEE(atomicCAS##scope(i, 1, 8)) SEE(atomicAdd##scope(w, 1ULL << 63))                         \
+    SEE(atomicMax##scope((long long *)w, -2LL)) SEE(atomicCAS##scope(w, ~1ULL, 0ULL))           \
+    SEE(atomicAdd##scope((double *)w, 1.5)) SEE(atomicExch##scope((float *)w, 2.5f))            \
+    SEE(atomicAdd##scope((float *)w, 0.25f)) SEE(*w)                                            \
   }
 
 KERNEL(atomics) {
@@ -118,17 +118,17 @@ KERNEL(intrinsics) {
   SEE(umin(u, v)) SEE(llmax(big, 1)) SEE(abs(i)) SEE(abs(x)) SEE(min((short)i, (short)j))
 }
 
-#define NARROW(One, Two, one, two)                                                              \
-  {                                                                                             \
-    One a = __float2##one((t - 20.5f) / 3), b = t + 0.7, c = 3;                                 \
+#define NARROW(One, Two, one, two)                                                                 \
+  {                                                                                                \
+    One a = __float2##one((t - 20.5f) / 3), b = t + 0.7, c = 3;                                    \
     Two p = __floats2##two##_rn(t / 7.0f, -t), q = __halves2##two(a, b), *cell = (Two *)global + t; \
     SEE(a + b) SEE(__hsub(a, b)) SEE(a * b) SEE(a / c) SEE(-a) SEE(__hfma(a, b, c)) SEE(__habs(a)) \
     SEE(__hmax(a, c)) SEE(a < c) SEE(__hge(a, c)) SEE(__##one##2float(a)) SEE(__##one##2int_rn(a)) \
-    SEE(__hadd2(p, q)) SEE(p * q) SEE(__hfma2(p, q, q)) SEE(__hmin2(p, q)) SEE(__hlt2(p, q))    \
-    SEE(__##two##2float2(p)) SEE(__high2##one(q)) SEE(hfloor(b)) SEE(__##one##_as_ushort(b))    \
-    SEE(__shfl_xor_sync(~0u, a, 1)) SEE(__shfl_down_sync(~0u, p, 2)) LAYOUT(One) LAYOUT(Two)    \
-    *cell = p;                                                                                  \
-    SEE(atomicAdd(cell, q)) SEE(atomicAdd(&cell->y, c)) SEE(*cell)                              \
+    SEE(__hadd2(p, q)) SEE(p * q) SEE(__hfma2(p, q, q)) SEE(__hmin2(p, q)) SEE(__hlt2(p, q))       \
+    SEE(__##two##2float2(p)) SEE(__high2##one(q)) SEE(hfloor(b)) SEE(__##one##_as_ushort(b))       \
+    SEE(__shfl_xor_sync(~0u, a, 1)) SEE(__shfl_down_sync(~0u, p, 2)) LAYOUT(One) LAYOUT(Two)       \
+    *cell = p;                                                                                     \
+    SEE(atomicAdd(cell, q)) SEE(atomicAdd(&cell->y, c)) SEE(*cell)                                 \
   }
 
 KERNEL(narrow_floats) {

@@ -7,7 +7,9 @@
 typedef struct { char digits[3]; } Odd;
 
 static int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
-static int by_bytes(const void *a, const void *b, void *sign) { return *(int *)sign * memcmp(a, b, 3); }
+static int by_bytes(const void *a, const void *b, void *sign) {
+  return *(int *)sign * memcmp(a, b, 3);
+}
 
 int main(void) {
   for (size_t count = 0; count < 40; count += 1 + count / 4) {

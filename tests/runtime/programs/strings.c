@@ -13,7 +13,9 @@ static char *random_text(char *text, size_t most) {
   return text;
 }
 
-static int place(const void *found, const char *text) { return found ? (const char *)found - text : -1; }
+static int place(const void *found, const char *text) {
+  return found ? (const char *)found - text : -1;
+}
 
 static void dump(char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) printf("%02x", (unsigned char)bytes[i]);
@@ -46,7 +48,8 @@ static void copy(const char *a, const char *b, size_t n) {
   dump(to, sizeof to);
   char *whole = strdup(a), *part = strndup(a, n), *rest = whole;
   for (char *token; (token = strsep(&rest, b));) printf("<%zu>", strlen(token));
-  for (char *token = strtok(part, b); token; token = strtok(NULL, b)) printf("[%zu]", strlen(token));
+  for (char *token = strtok(part, b); token; token = strtok(NULL, b))
+    printf("[%zu]", strlen(token));
   free(whole);
   free(part);
   putchar('\n');

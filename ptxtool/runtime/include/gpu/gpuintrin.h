@@ -1,4 +1,5 @@
-/* The names of clang's <gpuintrin.h>, for a compiler that ships without it. */
+/* The names of clang's <gpuintrin.h>. Zig's clang ships without that header, and clang 22's own
+ * cuts the values of a scan or a sum to 32-bit integers, so every compiler gets this one. */
 #ifndef __GPUINTRIN_H
 #define __GPUINTRIN_H
 
@@ -27,12 +28,12 @@
 #define __GPU_Z_DIM 2
 
 /* Where this thread is: NAME_x(), NAME_y(), NAME_z() and NAME(dimension). */
-#define __GPU_INDEX(name, reg)                                                 \
+#define __GPU_INDEX(name, reg)                                                  \
   __GPU_FN uint32_t name##_x(void) { return __nvvm_read_ptx_sreg_##reg##_x(); } \
   __GPU_FN uint32_t name##_y(void) { return __nvvm_read_ptx_sreg_##reg##_y(); } \
   __GPU_FN uint32_t name##_z(void) { return __nvvm_read_ptx_sreg_##reg##_z(); } \
-  __GPU_FN uint32_t name(int __dim) {                                          \
-    return __dim == 0 ? name##_x() : __dim == 1 ? name##_y() : name##_z();     \
+  __GPU_FN uint32_t name(int __dim) {                                           \
+    return __dim == 0 ? name##_x() : __dim == 1 ? name##_y() : name##_z();      \
   }
 __GPU_INDEX(__gpu_num_blocks, nctaid)
 __GPU_INDEX(__gpu_block_id, ctaid)
@@ -56,7 +57,8 @@ __GPU_FN uint64_t __gpu_ballot(uint64_t __lanes, __GPU_BOOL __x) {
 /* The value that lane __from holds, or zero if that lane is not among __lanes. */
 __GPU_FN uint32_t __gpu_shuffle_idx_u32(uint64_t __lanes, uint32_t __from, uint32_t __x,
                                         uint32_t __width) {
-  uint32_t __got = __nvvm_shfl_sync_idx_i32((uint32_t)__lanes, __x, __from, (32 - __width) << 8 | 31);
+  uint32_t __segment = (32 - __width) << 8 | 31;
+  uint32_t __got = __nvvm_shfl_sync_idx_i32((uint32_t)__lanes, __x, __from, __segment);
   return __lanes >> __from & 1 ? __got : 0;
 }
 __GPU_FN uint64_t __gpu_shuffle_idx_u64(uint64_t __lanes, uint32_t __from, uint64_t __x,
@@ -64,38 +66,38 @@ __GPU_FN uint64_t __gpu_shuffle_idx_u64(uint64_t __lanes, uint32_t __from, uint6
   uint64_t __high = __gpu_shuffle_idx_u32(__lanes, __from, (uint32_t)(__x >> 32), __width);
   return __high << 32 | __gpu_shuffle_idx_u32(__lanes, __from, (uint32_t)__x, __width);
 }
-#define __GPU_SHUFFLE_AS_BITS(type, bits)                                                          \
-  __GPU_FN type __gpu_shuffle_idx_f##bits(uint64_t __lanes, uint32_t __from, type __x,             \
-                                          uint32_t __width) {                                      \
-    uint##bits##_t __raw = __builtin_bit_cast(uint##bits##_t, __x);                                \
-    return __builtin_bit_cast(type, __gpu_shuffle_idx_u##bits(__lanes, __from, __raw, __width));   \
+#define __GPU_SHUFFLE_AS_BITS(type, bits)                                                        \
+  __GPU_FN type __gpu_shuffle_idx_f##bits(uint64_t __lanes, uint32_t __from, type __x,           \
+                                          uint32_t __width) {                                    \
+    uint##bits##_t __raw = __builtin_bit_cast(uint##bits##_t, __x);                              \
+    return __builtin_bit_cast(type, __gpu_shuffle_idx_u##bits(__lanes, __from, __raw, __width)); \
   }
 __GPU_SHUFFLE_AS_BITS(float, 32)
 __GPU_SHUFFLE_AS_BITS(double, 64)
 
-/* A scan is the sum up to and including this lane. A full warp takes five steps, others one a lane. */
-#define __GPU_ACROSS_LANES(type, suffix)                                                    \
-  __GPU_FN type __gpu_read_first_lane_##suffix(uint64_t __lanes, type __x) {                \
-    return __gpu_shuffle_idx_##suffix(__lanes, __gpu_first_lane_id(__lanes), __x, 32);      \
-  }                                                                                         \
-  __GPU_FN type __gpu_lane_scan_##suffix(uint64_t __lanes, type __x) {                      \
-    uint32_t __self = __gpu_lane_id(), __step, __rest;                                      \
-    type __sum = 0;                                                                         \
-    if ((uint32_t)__lanes == 0xffffffff) {                                                  \
-      for (__step = 1; __step < 32; __step *= 2) {                                          \
+/* A scan is the sum up to and including this lane. Only a full warp can do it in five steps. */
+#define __GPU_ACROSS_LANES(type, suffix)                                                     \
+  __GPU_FN type __gpu_read_first_lane_##suffix(uint64_t __lanes, type __x) {                 \
+    return __gpu_shuffle_idx_##suffix(__lanes, __gpu_first_lane_id(__lanes), __x, 32);       \
+  }                                                                                          \
+  __GPU_FN type __gpu_lane_scan_##suffix(uint64_t __lanes, type __x) {                       \
+    uint32_t __self = __gpu_lane_id(), __step, __rest;                                       \
+    type __sum = 0;                                                                          \
+    if ((uint32_t)__lanes == 0xffffffff) {                                                   \
+      for (__step = 1; __step < 32; __step *= 2) {                                           \
         type __below = __gpu_shuffle_idx_##suffix(__lanes, (__self - __step) & 31, __x, 32); \
-        if (__self >= __step) __x += __below;                                               \
-      }                                                                                     \
-      return __x;                                                                           \
-    }                                                                                       \
-    for (__rest = (uint32_t)__lanes; __rest; __rest &= __rest - 1) {                        \
-      type __theirs = __gpu_read_lane(suffix, __lanes, __builtin_ctz(__rest), __x);         \
-      if ((uint32_t)__builtin_ctz(__rest) <= __self) __sum += __theirs;                     \
-    }                                                                                       \
-    return __sum;                                                                           \
-  }                                                                                         \
-  __GPU_FN type __gpu_lane_sum_##suffix(uint64_t __lanes, type __x) {                       \
-    uint32_t __last = 31 - __builtin_clz((uint32_t)__lanes);                                \
+        if (__self >= __step) __x += __below;                                                \
+      }                                                                                      \
+      return __x;                                                                            \
+    }                                                                                        \
+    for (__rest = (uint32_t)__lanes; __rest; __rest &= __rest - 1) {                         \
+      type __theirs = __gpu_read_lane(suffix, __lanes, __builtin_ctz(__rest), __x);          \
+      if ((uint32_t)__builtin_ctz(__rest) <= __self) __sum += __theirs;                      \
+    }                                                                                        \
+    return __sum;                                                                            \
+  }                                                                                          \
+  __GPU_FN type __gpu_lane_sum_##suffix(uint64_t __lanes, type __x) {                        \
+    uint32_t __last = 31 - __builtin_clz((uint32_t)__lanes);                                 \
     return __gpu_read_lane(suffix, __lanes, __last, __gpu_lane_scan_##suffix(__lanes, __x)); \
   }
 #define __gpu_read_lane(suffix, lanes, from, x) __gpu_shuffle_idx_##suffix(lanes, from, x, 32)
@@ -108,20 +110,20 @@ __GPU_ACROSS_LANES(double, f64)
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
 #define __GPU_MATCH_ANY(bits) return __nvvm_match_any_sync_i##bits((uint32_t)__lanes, __x);
 #else
-#define __GPU_MATCH_ANY(bits)                                                            \
-  uint32_t __same = 0, __rest;                                                           \
-  for (__rest = (uint32_t)__lanes; __rest; __rest &= __rest - 1)                         \
-    if (__gpu_read_lane(u##bits, __lanes, __builtin_ctz(__rest), __x) == __x)            \
-      __same |= __rest & -__rest;                                                        \
+#define __GPU_MATCH_ANY(bits)                                                 \
+  uint32_t __same = 0, __rest;                                                \
+  for (__rest = (uint32_t)__lanes; __rest; __rest &= __rest - 1)              \
+    if (__gpu_read_lane(u##bits, __lanes, __builtin_ctz(__rest), __x) == __x) \
+      __same |= __rest & -__rest;                                             \
   return __same;
 #endif
-#define __GPU_MATCH(bits)                                                                \
-  __GPU_FN uint64_t __gpu_match_any_u##bits(uint64_t __lanes, uint##bits##_t __x) {      \
-    __GPU_MATCH_ANY(bits)                                                                \
-  }                                                                                      \
-  __GPU_FN uint64_t __gpu_match_all_u##bits(uint64_t __lanes, uint##bits##_t __x) {      \
-    __GPU_BOOL __differs = __gpu_read_first_lane_u##bits(__lanes, __x) != __x;           \
-    return __gpu_ballot(__lanes, __differs) ? 0 : __lanes;                               \
+#define __GPU_MATCH(bits)                                                           \
+  __GPU_FN uint64_t __gpu_match_any_u##bits(uint64_t __lanes, uint##bits##_t __x) { \
+    __GPU_MATCH_ANY(bits)                                                           \
+  }                                                                                 \
+  __GPU_FN uint64_t __gpu_match_all_u##bits(uint64_t __lanes, uint##bits##_t __x) { \
+    __GPU_BOOL __differs = __gpu_read_first_lane_u##bits(__lanes, __x) != __x;      \
+    return __gpu_ballot(__lanes, __differs) ? 0 : __lanes;                          \
   }
 __GPU_MATCH(32)
 __GPU_MATCH(64)

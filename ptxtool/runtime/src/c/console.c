@@ -47,9 +47,9 @@ static off_t cannot_seek(FILE *file, off_t offset, int whence) { return errno = 
 
 static unsigned char pushed_back[UNGET];
 
-#define STANDARD(name, descriptor, direction, ...)                                       \
-  FILE __##name##_FILE = {.fd = descriptor, .flags = F_PERM | direction, .lbf = EOF,     \
-                          .seek = cannot_seek, __VA_ARGS__};                             \
+#define STANDARD(name, descriptor, direction, ...)                                   \
+  FILE __##name##_FILE = {.fd = descriptor, .flags = F_PERM | direction, .lbf = EOF, \
+                          .seek = cannot_seek, __VA_ARGS__};                         \
   FILE *const name = &__##name##_FILE;
 #undef stdin
 #undef stdout

@@ -2,7 +2,7 @@
 typedef struct __locale_struct *locale_t;
 
 #define WITHIN(first, last) ((unsigned)c - (first) <= (last) - (first))
-#define DEFINE(name, result)        \
+#define DEFINE(name, result)         \
   int name(int c) { return result; } \
   int name##_l(int c, locale_t locale) { return result; }
 

@@ -14,13 +14,14 @@
 #include "stdlib/strtod.c"
 
 /* `limit` is the magnitude of the type's most negative value, or its maximum if it is unsigned. */
-__attribute__((noinline)) static uint64_t parse(const char *text, char **end, int base, uint64_t limit) {
+__attribute__((noinline)) static uint64_t parse(const char *text, char **end, int base,
+                                                uint64_t limit) {
   FILE file;
   sh_fromstring(&file, text);
   shlim(&file, 0);
   int before = errno;
   uint64_t value = __intscan(&file, base, 1, limit);
-  /* Text with no number is not an error in ISO C, and programs written against glibc rely on that. */
+  /* Text with no number is no error in ISO C, and programs written for glibc rely on that. */
   if (!shcnt(&file) && base != 1 && base >= 0 && base <= 36) errno = before;
   if (end) *end = (char *)text + shcnt(&file);
   return value;

@@ -63,7 +63,8 @@ __attribute__((noinline)) static int format_to(Output *output, const char *forma
   return length;
 }
 
-__attribute__((noinline)) static int print(int console, FILE *stream, const char *format, va_list list) {
+__attribute__((noinline)) static int print(int console, FILE *stream, const char *format,
+                                           va_list list) {
   char buffer[256];
   Output output = {0, buffer, buffer, buffer + sizeof buffer - 1, console, stream};
   int length = format_to(&output, format, list);
@@ -71,14 +72,17 @@ __attribute__((noinline)) static int print(int console, FILE *stream, const char
   return output.flags & F_ERR ? -1 : length;
 }
 
-int __ptxtool_vprintf(const char *format, va_list list) { return print(CONSOLE_OUT, 0, format, list); }
+int __ptxtool_vprintf(const char *format, va_list list) {
+  return print(CONSOLE_OUT, 0, format, list);
+}
 
 int vfprintf(FILE *file, const char *format, va_list list) {
   return print(file->fd > 0 ? file->fd : 0, file, format, list);
 }
 
 int vdprintf(int descriptor, const char *format, va_list list) {
-  if (descriptor == CONSOLE_OUT || descriptor == CONSOLE_ERROR) return print(descriptor, 0, format, list);
+  if (descriptor == CONSOLE_OUT || descriptor == CONSOLE_ERROR)
+    return print(descriptor, 0, format, list);
   errno = EBADF;
   return -1;
 }

@@ -3,8 +3,8 @@
 
 #include "musl.h"
 
-#define ARITHMETIC(T, prefix)                                  \
-  T prefix##abs(T n) { return n < 0 ? -n : n; }                \
+#define ARITHMETIC(T, prefix)                   \
+  T prefix##abs(T n) { return n < 0 ? -n : n; } \
   prefix##div_t prefix##div(T a, T b) { return (prefix##div_t){a / b, a % b}; }
 ARITHMETIC(int, )
 ARITHMETIC(long, l)
@@ -30,17 +30,17 @@ static void swap(char *a, char *b, size_t size) {
 
 /* A heapsort, since a kernel has little stack and may have no heap. The first count / 2 rounds
  * build the heap, and each later one moves its top to the end. */
-#define HEAPSORT(compare)                                              \
-  char *items = base;                                                  \
-  for (size_t unbuilt = count / 2; count > 1;) {                       \
-    if (unbuilt) unbuilt--;                                            \
-    else swap(items, items + --count * size, size);                    \
-    for (size_t at = unbuilt, child; (child = 2 * at + 1) < count; at = child) { \
-      char *parent = items + at * size, *larger = items + child * size; \
+#define HEAPSORT(compare)                                                                   \
+  char *items = base;                                                                       \
+  for (size_t unbuilt = count / 2; count > 1;) {                                            \
+    if (unbuilt) unbuilt--;                                                                 \
+    else swap(items, items + --count * size, size);                                         \
+    for (size_t at = unbuilt, child; (child = 2 * at + 1) < count; at = child) {            \
+      char *parent = items + at * size, *larger = items + child * size;                     \
       if (child + 1 < count && compare(larger, larger + size) < 0) child++, larger += size; \
-      if (compare(parent, larger) >= 0) break;                         \
-      swap(parent, larger, size);                                      \
-    }                                                                  \
+      if (compare(parent, larger) >= 0) break;                                              \
+      swap(parent, larger, size);                                                           \
+    }                                                                                       \
   }
 
 void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *)) {

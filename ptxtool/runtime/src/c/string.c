@@ -67,7 +67,9 @@ size_t strxfrm_l(char *to, const char *from, size_t size, locale_t locale) {
   return strlcpy(to, from, size);
 }
 
-void *mempcpy(void *to, const void *from, size_t size) { return (char *)memcpy(to, from, size) + size; }
+void *mempcpy(void *to, const void *from, size_t size) {
+  return (char *)memcpy(to, from, size) + size;
+}
 
 void *memccpy(void *restrict to, const void *restrict from, int last, size_t size) {
   const char *found = memchr(from, last, size);

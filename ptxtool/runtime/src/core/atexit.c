@@ -28,7 +28,8 @@ static int add(Handler **list, Handler contents) {
 /* One at a time, since a handler may add another. Nodes are never freed, so none comes back. */
 static void run(Handler **list) {
   for (Handler *first; (first = __atomic_load_n(list, __ATOMIC_ACQUIRE));) {
-    if (!__atomic_compare_exchange_n(list, &first, first->next, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    if (!__atomic_compare_exchange_n(list, &first, first->next, 1, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED))
       continue;
     if (first->plain) first->plain();
     else first->with_argument(first->argument);

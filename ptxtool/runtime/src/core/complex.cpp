@@ -65,9 +65,9 @@ Parts<double> divide(double a, double b, double c, double d) {
 
 } // namespace
 
-#define OPERATION(T, name, operation)                  \
-  extern "C" _Complex T name(T a, T b, T c, T d) {     \
-    auto result = operation(a, b, c, d);               \
+#define OPERATION(T, name, operation)                     \
+  extern "C" _Complex T name(T a, T b, T c, T d) {        \
+    auto result = operation(a, b, c, d);                  \
     return __builtin_complex(T(result.re), T(result.im)); \
   }
 OPERATION(float, __mulsc3, multiply)

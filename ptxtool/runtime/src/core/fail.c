@@ -5,7 +5,8 @@ void __assertfail(const char *text, const char *file, unsigned line, const char 
                   size_t character_size);
 NORETURN void abort(void);
 
-NORETURN void __assert_fail(const char *text, const char *file, unsigned line, const char *function) {
+NORETURN void __assert_fail(const char *text, const char *file, unsigned line,
+                            const char *function) {
   __assertfail(text, file, line, function, 1);
   __builtin_trap();
 }

@@ -11,7 +11,8 @@ static int are_aligned(const void *a, const void *b) {
 static void *copy_upwards(Byte *to, const Byte *from, size_t size) {
   size_t i = 0;
   if (are_aligned(to, from))
-    for (; size - i >= sizeof(Word); i += sizeof(Word)) *(Word *)(to + i) = *(const Word *)(from + i);
+    for (; size - i >= sizeof(Word); i += sizeof(Word))
+      *(Word *)(to + i) = *(const Word *)(from + i);
   for (; i < size; i++) to[i] = from[i];
   return to;
 }

@@ -45,7 +45,9 @@ OPTIONAL void *operator new[](size_t size, Alignment to) { return operator new(s
 
 // These cannot call the forms above, which abort where the host's would throw.
 OPTIONAL void *operator new(size_t size, NoThrow) noexcept { return allocate(size); }
-OPTIONAL void *operator new(size_t size, Alignment to, NoThrow) noexcept { return allocate(size, to); }
+OPTIONAL void *operator new(size_t size, Alignment to, NoThrow) noexcept {
+  return allocate(size, to);
+}
 OPTIONAL void *operator new[](size_t size, NoThrow tag) noexcept { return operator new(size, tag); }
 OPTIONAL void *operator new[](size_t size, Alignment to, NoThrow tag) noexcept {
   return operator new(size, to, tag);
@@ -56,10 +58,10 @@ OPTIONAL void operator delete(void *block, Alignment) noexcept { free(block); }
 OPTIONAL void operator delete[](void *block) noexcept { operator delete(block); }
 OPTIONAL void operator delete[](void *block, Alignment to) noexcept { operator delete(block, to); }
 
-#define DELETE_FORMS(name)                                                              \
-  OPTIONAL void name(void *block, size_t) noexcept { name(block); }                     \
-  OPTIONAL void name(void *block, NoThrow) noexcept { name(block); }                    \
-  OPTIONAL void name(void *block, size_t, Alignment to) noexcept { name(block, to); }   \
+#define DELETE_FORMS(name)                                                            \
+  OPTIONAL void name(void *block, size_t) noexcept { name(block); }                   \
+  OPTIONAL void name(void *block, NoThrow) noexcept { name(block); }                  \
+  OPTIONAL void name(void *block, size_t, Alignment to) noexcept { name(block, to); } \
   OPTIONAL void name(void *block, Alignment to, NoThrow) noexcept { name(block, to); }
 DELETE_FORMS(operator delete)
 DELETE_FORMS(operator delete[])

@@ -97,9 +97,11 @@ struct Search {
 
 } // namespace
 
-extern "C" const void *__dynamic_cast(const void *source, Class source_type, Class target_type, long) {
+extern "C" const void *__dynamic_cast(const void *source, Class source_type, Class target_type,
+                                      long) {
   enum { OFFSET_TO_TOP = -16, COMPLETE_TYPE = -8 };
-  const char *complete = static_cast<const char *>(source) + vtable_entry<long>(source, OFFSET_TO_TOP);
+  const char *complete =
+      static_cast<const char *>(source) + vtable_entry<long>(source, OFFSET_TO_TOP);
   Search search{source, source_type, target_type};
   search.visit(vtable_entry<Class>(source, COMPLETE_TYPE), complete, {true, nullptr, false});
   if (const char *downwards = search.targets_around_source.usable()) return downwards;

@@ -6,9 +6,9 @@
 #include "libcxxabi/src/stdlib_stdexcept.cpp"
 
 // libc++abi has these beside a type_info that the core library replaces.
-#define DEFINE(name)                                        \
-  std::name::name() noexcept = default;                     \
-  std::name::~name() noexcept = default;                    \
+#define DEFINE(name)                     \
+  std::name::name() noexcept = default;  \
+  std::name::~name() noexcept = default; \
   const char *std::name::what() const noexcept { return "std::" #name; }
 DEFINE(bad_cast)
 DEFINE(bad_typeid)

@@ -22,7 +22,8 @@ int pthread_mutexattr_settype(pthread_mutexattr_t *attributes, int type) {
   return 0;
 }
 
-int pthread_mutex_init(pthread_mutex_t *restrict mutex, const pthread_mutexattr_t *restrict attributes) {
+int pthread_mutex_init(pthread_mutex_t *restrict mutex,
+                       const pthread_mutexattr_t *restrict attributes) {
   *(Mutex *)mutex = (Mutex){.type = attributes ? attributes->__attr : PTHREAD_MUTEX_NORMAL};
   return 0;
 }
@@ -104,7 +105,8 @@ int pthread_cond_broadcast(pthread_cond_t *condition) {
 }
 int pthread_cond_signal(pthread_cond_t *condition) { return pthread_cond_broadcast(condition); }
 
-int pthread_cond_init(pthread_cond_t *restrict condition, const pthread_condattr_t *restrict attributes) {
+int pthread_cond_init(pthread_cond_t *restrict condition,
+                      const pthread_condattr_t *restrict attributes) {
   return *(unsigned *)condition = 0;
 }
 int pthread_cond_destroy(pthread_cond_t *condition) { return 0; }

@@ -4,7 +4,7 @@
 #include "runtime.h"
 
 #define KERNEL __attribute__((nvptx_kernel, visibility("protected")))
-/* This file has no line information, and the user's code would lose its own if it were inlined here. */
+/* Inlined into this file, which has no line information, the user's code would lose its own. */
 #define CALL [[clang::noinline]]
 
 int main(int argc, char **argv, char **envp);

@@ -4,18 +4,18 @@
 // global memory a narrower scope has to name its instruction. The test for it usually folds away.
 #pragma once
 
-#define __PTX_ATOMIC_IN(scope, name, T, builtin, instruction, reg)                       \
-  __PTX_INLINE T name(T *address, T value) {                                             \
-    if (!__isGlobal(address)) return builtin(address, value, __ATOMIC_RELAXED);          \
-    asm volatile("atom" scope ".global." instruction " %0, [%1], %0;"                    \
-                 : "+" reg(value) : "l"(__cvta_generic_to_global(address)) : "memory");  \
-    return value;                                                                        \
+#define __PTX_ATOMIC_IN(scope, name, T, builtin, instruction, reg)                      \
+  __PTX_INLINE T name(T *address, T value) {                                            \
+    if (!__isGlobal(address)) return builtin(address, value, __ATOMIC_RELAXED);         \
+    asm volatile("atom" scope ".global." instruction " %0, [%1], %0;"                   \
+                 : "+" reg(value) : "l"(__cvta_generic_to_global(address)) : "memory"); \
+    return value;                                                                       \
   }
-#define __PTX_ATOMIC(name, T, builtin, instruction, reg)                  \
-  __PTX_ATOMIC_IN("", name, T, builtin, instruction, reg)                 \
-  __PTX_ATOMIC_IN(".cta", name##_block, T, builtin, instruction, reg)     \
-  __PTX_INLINE T name##_system(T *address, T value) {                     \
-    return builtin(address, value, __ATOMIC_RELAXED);                     \
+#define __PTX_ATOMIC(name, T, builtin, instruction, reg)              \
+  __PTX_ATOMIC_IN("", name, T, builtin, instruction, reg)             \
+  __PTX_ATOMIC_IN(".cta", name##_block, T, builtin, instruction, reg) \
+  __PTX_INLINE T name##_system(T *address, T value) {                 \
+    return builtin(address, value, __ATOMIC_RELAXED);                 \
   }
 
 #define __PTX_ATOMIC_INTEGERS(name, builtin, op, when_signed, when_unsigned) \
@@ -41,27 +41,27 @@ __PTX_ATOMIC(atomicExch, float, __ptx_exchange_float, "exch.b32", "f")
 __PTX_ATOMIC(atomicInc, unsigned, __ptx_increment, "inc.u32", "r")
 __PTX_ATOMIC(atomicDec, unsigned, __ptx_decrement, "dec.u32", "r")
 
-#define __PTX_ATOMIC_SUB(scope, T)                         \
-  __PTX_INLINE T atomicSub##scope(T *address, T value) {   \
-    return atomicAdd##scope(address, T(0u - value));       \
+#define __PTX_ATOMIC_SUB(scope, T)                       \
+  __PTX_INLINE T atomicSub##scope(T *address, T value) { \
+    return atomicAdd##scope(address, T(0u - value));     \
   }
-#define __PTX_ATOMIC_CAS_ANYWHERE(name, T)                                                \
-  __PTX_INLINE T name(T *address, T expected, T value) {                                  \
-    __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED,       \
-                                __ATOMIC_RELAXED);                                        \
-    return expected;                                                                      \
+#define __PTX_ATOMIC_CAS_ANYWHERE(name, T)                                          \
+  __PTX_INLINE T name(T *address, T expected, T value) {                            \
+    __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, \
+                                __ATOMIC_RELAXED);                                  \
+    return expected;                                                                \
   }
-#define __PTX_ATOMIC_CAS_IN(scope, name, T, bits, reg)                                    \
-  __PTX_INLINE T name(T *address, T expected, T value) {                                  \
-    if (!__isGlobal(address)) return atomicCAS_system(address, expected, value);          \
-    asm volatile("atom" scope ".global.cas.b" bits " %0, [%1], %0, %2;"                   \
-                 : "+" reg(expected)                                                      \
-                 : "l"(__cvta_generic_to_global(address)), reg(value) : "memory");        \
-    return expected;                                                                      \
+#define __PTX_ATOMIC_CAS_IN(scope, name, T, bits, reg)                             \
+  __PTX_INLINE T name(T *address, T expected, T value) {                           \
+    if (!__isGlobal(address)) return atomicCAS_system(address, expected, value);   \
+    asm volatile("atom" scope ".global.cas.b" bits " %0, [%1], %0, %2;"            \
+                 : "+" reg(expected)                                               \
+                 : "l"(__cvta_generic_to_global(address)), reg(value) : "memory"); \
+    return expected;                                                               \
   }
-#define __PTX_ATOMIC_CAS(T, bits, reg)                  \
-  __PTX_ATOMIC_CAS_ANYWHERE(atomicCAS_system, T)        \
-  __PTX_ATOMIC_CAS_IN("", atomicCAS, T, bits, reg)      \
+#define __PTX_ATOMIC_CAS(T, bits, reg)             \
+  __PTX_ATOMIC_CAS_ANYWHERE(atomicCAS_system, T)   \
+  __PTX_ATOMIC_CAS_IN("", atomicCAS, T, bits, reg) \
   __PTX_ATOMIC_CAS_IN(".cta", atomicCAS_block, T, bits, reg)
 
 __PTX_ATOMIC_SUB(, int)

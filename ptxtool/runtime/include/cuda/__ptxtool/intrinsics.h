@@ -1,4 +1,4 @@
-// CUDA's intrinsics: bit tricks, conversions, and arithmetic that is approximate or names its rounding.
+// CUDA's intrinsics: bit tricks, conversions, and fast or explicitly rounded arithmetic.
 #pragma once
 #include "libdevice.h"
 
@@ -25,13 +25,13 @@ __PTX_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) 
 }
 
 #if __CUDA_ARCH__ >= 610
-#define __PTX_DOT(T, Bytes, types)                                            \
-  __PTX_INLINE T __dp4a(T a, T b, T sum) {                                    \
-    asm("dp4a." types " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));       \
-    return sum;                                                               \
-  }                                                                           \
-  __PTX_INLINE T __dp4a(Bytes a, Bytes b, T sum) {                            \
-    return __dp4a(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);   \
+#define __PTX_DOT(T, Bytes, types)                                          \
+  __PTX_INLINE T __dp4a(T a, T b, T sum) {                                  \
+    asm("dp4a." types " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));     \
+    return sum;                                                             \
+  }                                                                         \
+  __PTX_INLINE T __dp4a(Bytes a, Bytes b, T sum) {                          \
+    return __dp4a(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum); \
   }
 __PTX_DOT(int, char4, "s32.s32")
 __PTX_DOT(unsigned, uchar4, "u32.u32")
@@ -70,11 +70,11 @@ __PTX_SAME(1, double, uint2double_rn, unsigned)
 #define __PTX_ROUNDED(arity, R, name, T)                                \
   __PTX_SAME(arity, R, name##_rn, T) __PTX_SAME(arity, R, name##_rz, T) \
   __PTX_SAME(arity, R, name##_ru, T) __PTX_SAME(arity, R, name##_rd, T)
-#define __PTX_ARITHMETIC(T, letter)                                             \
-  __PTX_ROUNDED(2, T, letter##add, T) __PTX_ROUNDED(2, T, letter##sub, T)       \
-  __PTX_ROUNDED(2, T, letter##mul, T) __PTX_ROUNDED(2, T, letter##div, T)       \
-  __PTX_ROUNDED(1, T, letter##rcp, T) __PTX_ROUNDED(1, T, letter##sqrt, T)      \
-  __PTX_ROUNDED(1, int, T##2int, T) __PTX_ROUNDED(1, unsigned, T##2uint, T)     \
+#define __PTX_ARITHMETIC(T, letter)                                                       \
+  __PTX_ROUNDED(2, T, letter##add, T) __PTX_ROUNDED(2, T, letter##sub, T)                 \
+  __PTX_ROUNDED(2, T, letter##mul, T) __PTX_ROUNDED(2, T, letter##div, T)                 \
+  __PTX_ROUNDED(1, T, letter##rcp, T) __PTX_ROUNDED(1, T, letter##sqrt, T)                \
+  __PTX_ROUNDED(1, int, T##2int, T) __PTX_ROUNDED(1, unsigned, T##2uint, T)               \
   __PTX_ROUNDED(1, long long, T##2ll, T) __PTX_ROUNDED(1, unsigned long long, T##2ull, T) \
   __PTX_ROUNDED(1, T, ll2##T, long long) __PTX_ROUNDED(1, T, ull2##T, unsigned long long)
 __PTX_ARITHMETIC(float, f)

@@ -1,4 +1,4 @@
-// Macros that declare a function of libdevice, __nv_NAME, and give it the name that CUDA has for it.
+// Macros that declare a function of libdevice, __nv_NAME, and give it CUDA's name.
 #pragma once
 
 #define __PTX_WRAP(R, name, target, parameters, arguments) \

@@ -2,15 +2,15 @@
 #pragma once
 
 // Reading .x reads the special register. The variable itself holds nothing.
-#define __PTX_AXIS(axis, reg)                                                                \
-  __declspec(property(get = __read_##axis)) unsigned axis;                                   \
+#define __PTX_AXIS(axis, reg)                              \
+  __declspec(property(get = __read_##axis)) unsigned axis; \
   __PTX_INLINE unsigned __read_##axis() { return __nvvm_read_ptx_sreg_##reg##_##axis(); }
-#define __PTX_INDEX(name, reg)                                                               \
-  struct __ptx_##name {                                                                      \
-    __PTX_AXIS(x, reg) __PTX_AXIS(y, reg) __PTX_AXIS(z, reg)                                 \
-    __PTX_ANYWHERE operator uint3() const { return {x, y, z}; }                              \
-    __PTX_ANYWHERE operator dim3() const { return {x, y, z}; }                               \
-  };                                                                                         \
+#define __PTX_INDEX(name, reg)                                  \
+  struct __ptx_##name {                                         \
+    __PTX_AXIS(x, reg) __PTX_AXIS(y, reg) __PTX_AXIS(z, reg)    \
+    __PTX_ANYWHERE operator uint3() const { return {x, y, z}; } \
+    __PTX_ANYWHERE operator dim3() const { return {x, y, z}; }  \
+  };                                                            \
   __attribute__((nodebug)) static constexpr __ptx_##name name = {};
 #pragma push_macro("__PTX_ANYWHERE")
 #undef __PTX_ANYWHERE
@@ -41,13 +41,13 @@ __PTX_INLINE void __nanosleep(unsigned ns) { asm volatile("nanosleep.u32 %0;" ::
 __attribute__((noreturn)) __PTX_INLINE void __trap() { __builtin_trap(); }
 __PTX_INLINE void __brkpt() { __builtin_debugtrap(); }
 
-#define __PTX_SPACE(Name, name, test, number)                                             \
-  __PTX_INLINE unsigned __is##Name(const void *p) { return __nvvm_isspacep_##test(p); }   \
-  __PTX_INLINE __SIZE_TYPE__ __cvta_generic_to_##name(const void *p) {                    \
-    return (__SIZE_TYPE__)(const void __attribute__((address_space(number))) *)p;         \
-  }                                                                                       \
-  __PTX_INLINE void *__cvta_##name##_to_generic(__SIZE_TYPE__ offset) {                   \
-    return (void *)(void __attribute__((address_space(number))) *)offset;                 \
+#define __PTX_SPACE(Name, name, test, number)                                           \
+  __PTX_INLINE unsigned __is##Name(const void *p) { return __nvvm_isspacep_##test(p); } \
+  __PTX_INLINE __SIZE_TYPE__ __cvta_generic_to_##name(const void *p) {                  \
+    return (__SIZE_TYPE__)(const void __attribute__((address_space(number))) *)p;       \
+  }                                                                                     \
+  __PTX_INLINE void *__cvta_##name##_to_generic(__SIZE_TYPE__ offset) {                 \
+    return (void *)(void __attribute__((address_space(number))) *)offset;               \
   }
 __PTX_SPACE(Global, global, global, 1)
 __PTX_SPACE(Shared, shared, shared, 3)
@@ -56,7 +56,7 @@ __PTX_SPACE(Local, local, local, 5)
 #undef __PTX_SPACE
 
 // A load through the read-only cache, in the widest pieces that the type's alignment allows.
-#define __PTX_LDG(suffix, Piece)                                                   \
+#define __PTX_LDG(suffix, Piece) \
   __PTX_INLINE Piece __ptx_ldg(const Piece *p) { return __nvvm_ldg_##suffix(p); }
 template <int> struct __ptx_piece;
 template <> struct __ptx_piece<1> { typedef unsigned char type; };

@@ -30,7 +30,8 @@ __PTX_VECTORS(double, double)
 
 struct dim3 {
   unsigned x, y, z;
-  __PTX_ANYWHERE constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+  __PTX_ANYWHERE constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)
+      : x(x), y(y), z(z) {}
   __PTX_ANYWHERE constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
   __PTX_ANYWHERE constexpr operator uint3() const { return {x, y, z}; }
 };

@@ -13,13 +13,13 @@ __PTX_INLINE unsigned __ballot_sync(unsigned mask, int vote) {
 // Overloads rather than templates, so that a short or a bool is promoted as it is under nvcc.
 #define __PTX_FOR_WORDS(each, ...) \
   each(int, __VA_ARGS__) each(unsigned, __VA_ARGS__) each(float, __VA_ARGS__)
-#define __PTX_FOR_DOUBLE_WORDS(each, ...)                                              \
+#define __PTX_FOR_DOUBLE_WORDS(each, ...)                                               \
   each(long, __VA_ARGS__) each(unsigned long, __VA_ARGS__) each(long long, __VA_ARGS__) \
   each(unsigned long long, __VA_ARGS__) each(double, __VA_ARGS__)
 
-#define __PTX_SHUFFLE_WORD(T, name, Lane, mode, clamp)                                    \
-  __PTX_INLINE T name(unsigned mask, T value, Lane lane, int width = 32) {                \
-    int bits = __builtin_bit_cast(int, value), segment = (32 - width) << 8 | clamp;       \
+#define __PTX_SHUFFLE_WORD(T, name, Lane, mode, clamp)                                      \
+  __PTX_INLINE T name(unsigned mask, T value, Lane lane, int width = 32) {                  \
+    int bits = __builtin_bit_cast(int, value), segment = (32 - width) << 8 | clamp;         \
     return __builtin_bit_cast(T, __nvvm_shfl_sync_##mode##_i32(mask, bits, lane, segment)); \
   }
 #define __PTX_SHUFFLE_DOUBLE_WORD(T, name, Lane)                           \
@@ -50,9 +50,9 @@ __PTX_FOR_DOUBLE_WORDS(__PTX_MATCH, long long, i64)
 #endif
 
 #if __CUDA_ARCH__ >= 800
-#define __PTX_REDUCE(T, name, op)                                  \
-  __PTX_INLINE T __reduce_##name##_sync(unsigned mask, T value) {  \
-    return __nvvm_redux_sync_##op(value, mask);                    \
+#define __PTX_REDUCE(T, name, op)                                 \
+  __PTX_INLINE T __reduce_##name##_sync(unsigned mask, T value) { \
+    return __nvvm_redux_sync_##op(value, mask);                   \
   }
 __PTX_REDUCE(int, add, add)
 __PTX_REDUCE(int, min, min)
