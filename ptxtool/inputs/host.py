@@ -12,7 +12,7 @@ ELF_MAGIC = b"\x7fELF"
 _CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
 _EMBEDDED = "llvm.embedded.object"  # in host bitcode, the variable that becomes that section
 # A file that spells none of these has no device code, and need not be parsed.
-MARKS = tuple(name.encode() for name in (_CONTAINERS, _FATBINS, _EMBEDDED))
+CLANGS_MARKS, NVCCS_MARKS = (_CONTAINERS.encode(), _EMBEDDED.encode()), (_FATBINS.encode(),)
 # clang gives each entry of the host's registration table a symbol. A dot after the name starts a
 # number that makes it unique, and a name that starts with one is no device symbol.
 _ENTRY = re.compile(rb"offloading\.entry\.([^.\0]+)")
@@ -30,7 +30,7 @@ def registered_names(symbol_names: bytes) -> list[str]:
 
 
 def cargo_of(data: bytes, name: str) -> Cargo:
-    if not any(mark in data for mark in MARKS):
+    if not any(mark in data for mark in (*CLANGS_MARKS, *NVCCS_MARKS)):
         return Cargo()
     return _of_elf(data, name) if data.startswith(ELF_MAGIC) else _of_bitcode(data, name)
 

@@ -2,7 +2,7 @@
 
 import mmap
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,21 +30,30 @@ class _Mode(NamedTuple):
     static: bool = False
 
 
-def find_carriers(words: Sequence[str], folders: Sequence[Path]) -> list[Carrier]:
-    """A file that is missing or of no known kind is left for the host's linker to report."""
+def input_files(words: Sequence[str], folders: Sequence[Path]) -> dict[Path, bool]:
+    """Each with whether it is linked whole. A missing one is the host linker's to report."""
     whole: dict[Path, bool] = {}
     for path, mode in _Walk(folders).files(words):
         whole[path] = whole.get(path, False) or mode.whole
-    read = (objects.read(path) for path in whole if _may_carry(path))
+    return whole
+
+
+def clangs_carriers(files: Mapping[Path, bool]) -> list[Carrier]:
+    read = (objects.read(path) for path in files if _may_carry(path, host.CLANGS_MARKS))
     return [
-        Carrier(given, whole[given.path] or not given.is_archive)
+        Carrier(given, files[given.path] or not given.is_archive)
         for given in read
-        if any(each.offloads or _is_nvccs(each) for each in given.objects)
+        if any(each.offloads for each in given.objects)
     ]
 
 
-def _is_nvccs(found: objects.Object) -> bool:
-    return any(code.form in ("cubin", "ptx") for code in found.code)
+def nvccs_carriers(files: Iterable[Path]) -> list[objects.Input]:
+    read = (objects.read(path) for path in files if _may_carry(path, host.NVCCS_MARKS))
+    return [
+        given
+        for given in read
+        if any(code.form in ("cubin", "ptx") for each in given.objects for code in each.code)
+    ]
 
 
 class _Walk:
@@ -102,7 +111,7 @@ def _script_inputs(path: Path) -> list[str]:
     return [str(find_file([name], [path.parent]) or name) for name in names]
 
 
-def _may_carry(path: Path) -> bool:
+def _may_carry(path: Path, marks: Sequence[bytes]) -> bool:
     """Most of a link's bytes are the host's alone, and this spares parsing them."""
     with path.open("rb") as file:
         start = file.read(18)
@@ -112,4 +121,4 @@ def _may_carry(path: Path) -> bool:
         if not (is_object or start.startswith((archive.MAGIC, *bitcode.MAGICS))):
             return False
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            return any(data.find(mark) >= 0 for mark in host.MARKS)
+            return any(data.find(mark) >= 0 for mark in marks)

@@ -30,7 +30,6 @@ def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[s
     else:
         found["CUDA_FLAGS"] = flags.cuda_flags(toolkit)
         found["CUDA_RUNTIME"] = [str(_library(toolkit, "libcudart_static.a"))]
-        found["CUDA_DEVICE_RUNTIME"] = [str(_library(toolkit, "libcudadevrt.a"))]
     if model == "CUDA":
         question = f"CUDA {toolkit.version} in {toolkit.root}"
         remembered(question, llvm.clang, lambda: _try_cuda(llvm, toolkit))

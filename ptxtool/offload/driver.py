@@ -3,18 +3,21 @@
 import os
 import re
 import struct
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxtool.arch import Target, require_supported
 from ptxtool.errors import InputError, message, warn
 from ptxtool.inputs.container import Model
 from ptxtool.inputs.objects import Input
+from ptxtool.inputs.search import find_file
 from ptxtool.link.driver import link
 from ptxtool.link.job import Job, Source
-from ptxtool.offload.carriers import find_carriers
+from ptxtool.offload.carriers import clangs_carriers, input_files, nvccs_carriers
 from ptxtool.offload.command import Command
-from ptxtool.offload.flags import hook_folder
+from ptxtool.offload.flags import hook_folder, library_folders
 from ptxtool.offload.installation import Installation
 from ptxtool.offload.selection import select
 from ptxtool.toolkit.process import run
@@ -26,7 +29,8 @@ _NEEDS_RUNTIME = re.compile(r"undefined symbol: (__kmpc_|omp_|__llvm_omp_)")
 
 def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) -> int:
     """`job` has the user's options, and any inputs that are for the device alone."""
-    carriers = find_carriers(command.host_words, command.library_folders)
+    files = input_files(command.host_words, command.library_folders)
+    carriers = clangs_carriers(files)
     selection = select(command, carriers, scratch)
     models = selection.models()
     if not models:
@@ -37,7 +41,6 @@ def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) 
     if command.ptxas_flags:
         warn(f"ptxas does not get {' '.join(command.ptxas_flags)}: the policy decides its flags")
 
-    read = [carrier.contents for carrier in carriers]
     job = job._replace(
         sources=(*(Source(each.contents.path, each.whole) for each in carriers), *job.sources),
         targets=job.targets or tuple(map(Target, selection.architectures())),
@@ -45,20 +48,64 @@ def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) 
         start_files=False,
         offload=True,
     )
+    linker = _DeviceLinker([each.contents for each in carriers], list(files), scratch)
     images = []
     if Model.OPENMP in models:
-        job = _with_openmp(job, llvm, command)
-        cubins = _link_openmp(job, llvm, read, scratch)
-        images += [f"--override-image=openmp={cubin}" for cubin in cubins]
+        runtime = llvm.openmp_runtime(command.library_folders)
+        job = _with(job, filter(None, [runtime]))._replace(constructor_kernels=True)
+        try:
+            images += _openmp_images(job, llvm, linker)
+        except InputError as error:
+            if not runtime and _NEEDS_RUNTIME.search(str(error)):
+                raise llvm.no_openmp_runtime() from None
+            raise
     if Model.CUDA in models:
-        fatbin = _link(
-            job._replace(format="fatbin"), read, scratch / f"{command.output.name}.fatbin"
-        )
-        # Our fatbin, which has PTX too, reaches the wrapper through a stand-in for fatbinary.
-        os.environ["PTXTOOL_FINISHED_FATBIN"] = str(fatbin)
-        (scratch / "empty").write_bytes(_EMPTY_ELF)
-        images += [f"--override-image=cuda={scratch / 'empty'}", f"--cuda-path={hook_folder()}"]
+        images += _cuda_image(job, linker)
     return _finish(llvm, [*command.words, *images])
+
+
+class _DeviceLinker(NamedTuple):
+    read: Sequence[Input]
+    host_inputs: Sequence[Path]
+    scratch: Path
+
+    def link(self, job: Job) -> Path:
+        for target in job.targets:
+            require_supported(target.arch, job.toolkit.architectures)
+        output = Path(tempfile.mkdtemp(dir=self.scratch), f"{job.output.name}.{job.format}")
+        job = job._replace(output=output)
+        try:
+            link(job, self.read)
+        except InputError as error:
+            # NVIDIA's libraries are large, and hold nothing that clang registers, so they are
+            # opened only when something is missing. nvcc, too, adds libcudadevrt unasked.
+            if "undefined symbol" not in str(error):
+                raise
+            runtime = find_file(["libcudadevrt.a"], library_folders(job.toolkit))
+            more = nvccs_carriers([*self.host_inputs, *filter(None, [runtime])])
+            link(_with(job, (each.path for each in more)), [*self.read, *more])
+        return output
+
+
+def _with(job: Job, libraries: Iterable[Path]) -> Job:
+    given = {source.path.resolve() for source in job.sources}
+    added = [Source(path) for path in libraries if path.resolve() not in given]
+    return job._replace(sources=(*job.sources, *added))
+
+
+def _openmp_images(job: Job, llvm: Installation, linker: _DeviceLinker) -> list[str]:
+    """Its runtime loads cubins, not fatbins."""
+    job = job._replace(format="cubin", toolkit=llvm.openmp_toolkit(job.toolkit))
+    cubins = [linker.link(job._replace(targets=(target,))) for target in job.targets]
+    return [f"--override-image=openmp={cubin}" for cubin in cubins]
+
+
+def _cuda_image(job: Job, linker: _DeviceLinker) -> list[str]:
+    """Our fatbin, which has PTX too, reaches the wrapper through a stand-in for fatbinary."""
+    os.environ["PTXTOOL_FINISHED_FATBIN"] = str(linker.link(job._replace(format="fatbin")))
+    placeholder = linker.scratch / "placeholder"
+    placeholder.write_bytes(_EMPTY_ELF)
+    return [f"--override-image=cuda={placeholder}", f"--cuda-path={hook_folder()}"]
 
 
 def _without_device_link(command: Command, *, foreign: bool) -> list[str]:
@@ -69,31 +116,3 @@ def _without_device_link(command: Command, *, foreign: bool) -> list[str]:
 
 def _finish(llvm: Installation, words: Sequence[str]) -> int:
     return min(abs(run([llvm.wrapper, *words], capture=False).returncode), 1)
-
-
-def _link(job: Job, read: Sequence[Input], output: Path) -> Path:
-    for target in job.targets:
-        require_supported(target.arch, job.toolkit.architectures)
-    link(job._replace(output=output), read)
-    return output
-
-
-def _with_openmp(job: Job, llvm: Installation, command: Command) -> Job:
-    runtime = llvm.openmp_runtime(command.library_folders)
-    given = {source.path.resolve() for source in job.sources}
-    added = [Source(runtime)] if runtime and runtime.resolve() not in given else []
-    return job._replace(sources=(*job.sources, *added), constructor_kernels=True)
-
-
-def _link_openmp(job: Job, llvm: Installation, read: Sequence[Input], scratch: Path) -> list[Path]:
-    """Its runtime loads cubins, not fatbins."""
-    job = job._replace(format="cubin", toolkit=llvm.openmp_toolkit(job.toolkit))
-    try:
-        return [
-            _link(job._replace(targets=(each,)), read, scratch / f"{job.output.name}.{each.arch}.o")
-            for each in job.targets
-        ]
-    except InputError as error:
-        if _NEEDS_RUNTIME.search(str(error)) and not llvm.openmp_runtime():
-            raise llvm.no_openmp_runtime() from None
-        raise

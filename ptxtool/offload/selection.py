@@ -82,7 +82,8 @@ def _trial_link(command: Command, scratch: Path) -> set[str] | None:
         return None
     trial = scratch / "trial"
     words = [word for word in command.host_words if not _STRIPS.fullmatch(word)]
-    if run([linker[-1], *words, "--strip-debug", "--no-gc-sections", "-o", trial]).returncode:
+    words += ["--strip-debug", "--no-gc-sections", "--noinhibit-exec", "-o", str(trial)]
+    if run([linker[-1], *words]).returncode:
         return None
     names = host.elf_sections(trial.read_bytes(), str(command.output), [".strtab"])[".strtab"]
     return set(host.registered_names(names[0])) if names else None
