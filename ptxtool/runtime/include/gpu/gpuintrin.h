@@ -1,5 +1,5 @@
 /* The names of clang's <gpuintrin.h>. Zig's clang ships without that header, and clang 22's own
- * cuts the values of a scan or a sum to 32-bit integers, so every compiler gets this one. */
+ * cuts the values of a scan to 32-bit integers, so every compiler gets this one. */
 #ifndef __GPUINTRIN_H
 #define __GPUINTRIN_H
 
