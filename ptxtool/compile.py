@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
+from ptxtool.errors import InputError, UsageError, message
 from ptxtool.files import write_atomically
 from ptxtool.inputs import container
 from ptxtool.ir.module import TRIPLE
@@ -36,6 +36,9 @@ def compile_source(
         raise InputError(f"cannot read {source}: there is no such file")
     if output.exists() and output.samefile(source):
         raise InputError(f"the output {output} is also the source; give -o another name")
+    if output.suffix.lower() in (".ptx", ".cubin", ".fatbin", ".ll"):
+        way_out = f"compile to an object, then run 'ptxtool link OBJECT -o {output}'"
+        raise UsageError(message(f"compile writes bitcode, not {output.suffix}", way_out))
     language = _language(source, user_flags)
     if not language:
         from ptxtool.link.scan import assemble

@@ -15,7 +15,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument("-o", dest="output", metavar="OBJECT", type=Path, required=True)
     parser.add_build_options()
     split = argv.index("--") if "--" in argv else len(argv)
-    args = parser.parse_args(argv[:split])
+    args, unknown = parser.parse_known_args(argv[:split])
+    if unknown:
+        parser.error(f"unknown arguments: {' '.join(unknown)}; flags for clang go after --")
     toolkit = find_toolkit(args.cuda_path)
     compile_source(
         args.source,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ptxtool.arch import parse_targets
 from ptxtool.cli import linker_flags
-from ptxtool.cli.options import Parser, positive
+from ptxtool.cli.options import Parser, positive, size
 from ptxtool.errors import UsageError, message, suggestion
 from ptxtool.files import write_atomically
 from ptxtool.inputs import search
@@ -55,7 +55,7 @@ def _parser() -> Parser:
     flag("--remarks", "say what the optimiser did, with source lines")
     for budget in Budgets._fields:
         unit = "N" if budget == "registers" else "BYTES"
-        add(f"--max-{budget}", metavar=unit, type=_amount, help="fail if a kernel uses more")
+        add(f"--max-{budget}", metavar=unit, type=size, help="fail if a kernel uses more")
     add("-j", dest="workers", metavar="N", type=positive, help="workers; default: the free cores")
     flag("--no-cache", "neither read nor write the link cache")
     add("--save-temps", metavar="DIR", type=Path, help="keep each partition's IR, PTX and cubin")
@@ -70,6 +70,7 @@ def _parser() -> Parser:
     add("--depfile", metavar="FILE", type=Path, help="list the files read, for Make or Ninja")
     add("--sysroot", metavar="DIR", type=Path, help="your own libc and crt1.o, in place of ours")
     flag("-r", "write a merged library, whatever the output's suffix")
+    add("--lto-emit-llvm", dest="r", action="store_true", help="the same")
     flag("-nostartfiles", "add no start-up code")
     flag("-nodefaultlibs", "add no libc")
     flag("-nostdlib", "add neither")
@@ -78,16 +79,13 @@ def _parser() -> Parser:
     return parser
 
 
-def _amount(text: str) -> int:
-    return 0 if text == "0" else positive(text)
-
-
 def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     """The options, and the words whose order matters: inputs, -l and --whole-archive."""
     parser = _parser()
     words = linker_flags.expand(argv)
     # argparse takes time that is quadratic in the number of words, and inputs are most of them.
-    options, ordered = [], []
+    options: list[str] = []
+    ordered: list[str] = []
     for previous, word in zip(["", *words], words, strict=False):
         action = parser._option_string_actions.get(previous)
         if previous == "-l":
@@ -118,6 +116,9 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
     if len(targets) > 1 and output_format not in ("fatbin", PROGRAM):
         headline = f"a .{output_format} holds one architecture, and --arch names {len(targets)}"
         raise UsageError(message(headline, "write a .fatbin, or link once for each"))
+    budgets = Budgets(*(getattr(args, f"max_{budget}") for budget in Budgets._fields))
+    if output_format in LIBRARY_FORMATS and budgets != Budgets():
+        raise UsageError("a merged library has no machine code yet; put the budget on a module")
     start_files = not (args.nostdlib or args.nostartfiles)
     default_libraries = not (args.nostdlib or args.nodefaultlibs)
     sources = list(_sources(args, ordered, default_libraries))
@@ -146,7 +147,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         ),
         stack_size_warning=not args.suppress_stack_size_warning,
         llvm_options=tuple(llvm_options),
-        budgets=Budgets(*(getattr(args, f"max_{budget}") for budget in Budgets._fields)),
+        budgets=budgets,
         remarks=args.remarks,
         why=tuple(args.why),
         workers=args.workers,

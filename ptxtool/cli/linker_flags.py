@@ -13,12 +13,12 @@ _HARMLESS = re.compile(
     r"|eh-frame-hdr|(no-)?demangle|(no-)?color-diagnostics|hash-style=\S+|lto-O\d|icf=(none|safe))"
     r"|-[()]|-O[0-3sgz]?|-Ofast|-g\S*|-f(?!use-ld|sanitize=|profile|coverage)\S+|-W\S*|-w|-[DUI].+"
     r"|--?(std|stdlib|rtlib|cuda-feature|cuda-path-ignore-env|resource-dir|rpath(-link)?)=\S*"
-    r"|-(pthread|pipe|ansi|pedantic\S*|m64|nogpu\w+|nostd\w*inc\S*|emit-llvm|Qunused-arguments)"
+    r"|-(s|M?MD|pthread|pipe|ansi|pedantic\S*|m64|nogpu\w+|nostd\w*inc\S*|emit-llvm|Qunused-arguments)"
     r"|--target=nvptx64\S*|--no-cuda-version-check|-(isystem|idirafter|iquote|stdlib\+\+-isystem).+",
     re.S,
 )
 _HARMLESS_WITH_VALUE = re.compile(
-    r"-([DUIz]|isystem|idirafter|iquote|include|Xclang|target|rpath(-link)?|stdlib\+\+-isystem)"
+    r"-([DUIxz]|M[FQT]|isystem|idirafter|iquote|include|Xclang|target|rpath(-link)?|stdlib\+\+-isystem)"
 )
 _IMPOSSIBLE = {
     r"--?(shared|dynamiclib|soname.*)": "a GPU has no shared libraries; build a static one",

@@ -1,6 +1,7 @@
 """What several commands' parsers share."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import NoReturn
 
@@ -26,3 +27,10 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive whole number")
     return int(text)
+
+
+def size(text: str) -> int:
+    match = re.fullmatch(r"(\d{1,12})\s*([KMG]?)(?:I?B)?", text.upper())
+    if not match:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 4096, 64K or 1G")
+    return int(match[1]) << 10 * ["", "K", "M", "G"].index(match[2])

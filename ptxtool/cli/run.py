@@ -2,12 +2,11 @@
 
 import argparse
 import os
-import re
 import signal
 import sys
 from contextlib import closing
 
-from ptxtool.cli.options import Parser, positive
+from ptxtool.cli.options import Parser, positive, size
 from ptxtool.run.device import DEVICES, Geometry, Limits, open_device
 from ptxtool.run.image import Image
 from ptxtool.run.program import run_program
@@ -42,7 +41,4 @@ def main(argv: list[str]) -> int:
 
 
 def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,12})\s*([KMG]?)(?:I?B)?", text.upper())
-    if not match or not int(match[1]):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 4096, 64K or 1G")
-    return int(match[1]) << 10 * ["", "K", "M", "G"].index(match[2])
+    return positive(str(size(text)))

@@ -44,9 +44,9 @@ def assembled_kernels(
 
 def _assemble(toolkit: Toolkit, ptx: Ptx) -> bytes:
     policy = _DEBUG if ptx.full_debug else _OPTIMIZED
-    cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, relocatable=False)
+    cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy)
     if not cubin and "Unresolved extern function" in log:  # it has yet to be linked
-        cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, relocatable=True)
+        cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, nvidia.RELOCATABLE)
     if not cubin:
         errors = [each for each in nvidia.messages(log) if each.severity != "warning"]
         errors = [each for each in errors if "assembly aborted" not in each.text]

@@ -12,6 +12,10 @@ from ptxtool.ir.syntax import seal
 Native = Any  # a module inside LLVM
 Machine = Any  # LLVM's description of one GPU
 
+# Here, so that it is done once, before workers are forked.
+binding.initialize_all_targets()
+binding.initialize_all_asmprinters()
+
 
 def set_options(options: Iterable[str]) -> None:
     for option in options:
@@ -52,8 +56,6 @@ def internalize(native: Native, names: Iterable[str]) -> None:
 
 
 def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machine:
-    binding.initialize_all_targets()
-    binding.initialize_all_asmprinters()
     target = binding.Target.from_triple(TRIPLE).create_target_machine(
         cpu=arch, features=f"+ptx{ptx_version}" if ptx_version else "", opt=speed_level
     )
@@ -61,14 +63,15 @@ def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machi
     return target
 
 
-def _builder(target: Machine, speed_level: int) -> Any:
+def _builder(target: Machine, speed_level: int, unroll: bool = True) -> Any:
     tuning = binding.create_pipeline_tuning_options(speed_level)
+    tuning.loop_unrolling = unroll
     tuning.slp_vectorization = speed_level > 1  # as clang does; it pairs half-precision work
     return binding.create_pass_builder(target, tuning)
 
 
-def optimize(native: Native, target: Machine, speed_level: int) -> None:
-    builder = _builder(target, speed_level)
+def optimize(native: Native, target: Machine, speed_level: int, *, unroll: bool = True) -> None:
+    builder = _builder(target, speed_level, unroll)
     builder.getModulePassManager().run(native, builder)
 
 

@@ -125,6 +125,7 @@ class Module:
         self.settings: dict[str, str] = {}  # source_filename, target triple, target datalayout
         self.types: dict[str, str] = {}
         self.assembly: list[str] = []  # the strings of `module asm`
+        self.comdats: list[str] = []
         self.globals: dict[str, Global] = {}
         self.attributes: dict[str, str] = {}
         self.named_metadata: dict[str, str] = {}
@@ -156,13 +157,15 @@ class Module:
             self.assembly.append(line.removeprefix("module asm "))
         elif line.startswith(("target ", "source_filename ")):
             self.settings[key] = value
-        # Comdat declarations are dropped: a use says all that the linker needs.
+        elif line.startswith("$"):
+            self.comdats.append(line)
 
     def __str__(self) -> str:
         lines = [
             *(f"{key} = {value}" for key, value in self.settings.items()),
             *(f"module asm {text}" for text in self.assembly),
             *(f"{name} = type {body}" for name, body in self.types.items()),
+            *self.comdats,
             *(item.text for item in self.globals.values()),
             *(f"attributes {n} = {{ {body} }}" for n, body in self.attributes.items() if body),
             *(f"{name} = {value}" for name, value in self.named_metadata.items()),

@@ -20,8 +20,8 @@ _SCOPE = r'(?: syncscope\("(?P<scope>[^"]*)"\))?'
 _ORDER = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
 _ACCESS = re.compile(
     r"^  (?P<assign>%\S+ = )?(?P<kind>load atomic|store atomic|cmpxchg(?: weak)?|atomicrmw)"
-    r"(?: volatile)?(?P<operation>(?<=atomicrmw) \w+|(?<=atomicrmw volatile) \w+|) (?P<operands>.*?)"
-    rf"{_SCOPE} (?P<order>{_ORDER})(?: (?P<on_failure>{_ORDER}))?"
+    r"(?: volatile)?(?P<operation>(?<=atomicrmw) \w+|(?<=atomicrmw volatile) \w+|)"
+    rf" (?P<operands>.*?){_SCOPE} (?P<order>{_ORDER})(?: (?P<on_failure>{_ORDER}))?"
     r", align (?P<align>\d+)(?P<metadata>.*)",
     re.M,
 )

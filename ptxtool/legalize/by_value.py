@@ -25,10 +25,11 @@ _LINE = re.compile(r"^.* byval\(%.*\)[^#\n]* (#\d+).*", re.MULTILINE)
 _CLASS = re.compile(rf"\bptr((?: (?!noalias )\w+)*) byval\(%{NAME}\)")
 
 
-def repair(module: Module) -> None:
+def repair(module: Module) -> bool:
+    """True if the module was compiled with those flags."""
     marked = {group for group, text in module.attributes.items() if f'"{_MARK}"' in text}
     if not marked:
-        return
+        return False
 
     def in_place(line: re.Match[str]) -> str:
         # A kernel's arguments are bytes from the host, whatever their type.
@@ -40,3 +41,4 @@ def repair(module: Module) -> None:
             item.text = _LINE.sub(in_place, item.text)
     for group in marked:
         module.attributes[group] = module.attributes[group].replace(f'"{_MARK}"', "").strip()
+    return True

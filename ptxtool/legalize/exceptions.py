@@ -8,7 +8,10 @@ from ptxtool.ir.syntax import NAME
 THROWING = re.compile(
     r"__cxa_(allocate_exception|throw|rethrow|init_primary_exception)|_Unwind_\w+"
 )
-NOTE = "a GPU cannot unwind, so device code cannot throw an exception; return an error or abort"
+NOTE = (
+    "a GPU cannot unwind, so device code cannot throw an exception; return an error or abort"
+    " (many libraries do so with -fno-exceptions)"
+)
 
 _INVOKE = re.compile(
     rf"^(  (?:%\S+ = )?)invoke (.*) to label (%{NAME}) unwind label %{NAME}(.*)", re.M

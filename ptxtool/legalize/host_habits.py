@@ -3,7 +3,7 @@
 import re
 
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
-from ptxtool.ir.syntax import quote, seal, string_bytes
+from ptxtool.ir.syntax import quote, string_bytes
 from ptxtool.legalize import openmp, reflection
 
 _HOST_ATTRIBUTE = re.compile(
@@ -54,13 +54,11 @@ def _replace_module_flags(module: Module) -> None:
         module.named_metadata["!llvm.module.flags"] = f"!{{{', '.join(f'!{n}' for n in nodes)}}}"
 
 
-def for_merging(printed: str) -> str:
+def for_merging(module: Module) -> Module:
     """For a merged library, which keeps all else that its inputs had."""
-    module = Module(seal(printed))
     reflection.repair(module)
     _replace_module_flags(module)
     for item in module.globals.values():
         if item.linkage.startswith("linkonce"):  # a merge drops these unless they are used
             item.text = item.text.replace(" linkonce", " weak", 1)
-    comdats = re.findall(r"^\$.* = comdat .*", printed, re.M)
-    return "\n".join([*comdats, str(module)])
+    return module

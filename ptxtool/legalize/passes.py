@@ -12,6 +12,7 @@ from ptxtool.legalize import (
     initializers,
     math,
     openmp,
+    plain_printf,
     reflection,
     shared_memory,
     signatures,
@@ -29,6 +30,7 @@ def prepare(module: Module) -> list[Finding]:
     dead_blocks.repair(module)
     signatures.repair(module)
     math.repair(module)
+    plain_printf.repair(module)
     openmp.repair(module)
     shared_memory.repair(module)
     return [

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ptxtool.ir import llvm
 from ptxtool.ir.module import HEADER, Module
+from ptxtool.ir.syntax import unquote
 from ptxtool.legalize import (
     constructors,
     cycles,
@@ -14,8 +15,9 @@ from ptxtool.legalize import (
     reflection,
 )
 from ptxtool.link.cut import cut
+from ptxtool.link.settled import CLEAN_UP
 from ptxtool.link.split import INTERNAL
-from ptxtool.link.tasks import PTX_ONLY, RELOCATABLE, Compiled, Recipe, Task
+from ptxtool.link.tasks import PTX_ONLY, Compiled, Recipe, Task
 from ptxtool.link.timeline import in_worker
 from ptxtool.link.workers import LOG
 from ptxtool.toolkit import nvidia
@@ -36,9 +38,8 @@ def compile_partition(task: Task) -> Compiled:
     if result.failed or recipe.assembly == PTX_ONLY:
         return result
     with in_worker.span("ptxas"):
-        relocatable = recipe.assembly == RELOCATABLE
         cubin, log = nvidia.ptxas(
-            task.toolkit, result.ptx, recipe.arch, recipe.policy, relocatable=relocatable
+            task.toolkit, result.ptx, recipe.arch, recipe.policy, recipe.assembly
         )
     if cubin and task.save_as:
         Path(f"{task.save_as}.cubin").write_bytes(cubin)
@@ -52,6 +53,8 @@ def _to_ptx(task: Task) -> Compiled:
     with in_worker.span("merge"):
         pieces = zip(task.texts, recipe.slices, strict=True)
         modules = [cut(text.decode(), piece, policy.debug_info) for text, piece in pieces]
+        if recipe.settled:
+            _mark_for_inlining(modules, _names(recipe, INTERNAL))
         native = llvm.merge([llvm.parse(module) for module in modules or [Module(HEADER)]])
     _save(task, "merged.ll", native)
     with in_worker.span("optimise"):
@@ -80,10 +83,23 @@ def _names(recipe: Recipe, role: str | None = None) -> set[str]:
     }
 
 
+def _mark_for_inlining(modules: list[Module], names: set[str]) -> None:
+    for module in modules:
+        for function in module.functions():
+            if unquote(function.name) in names:
+                function.text = function.text.replace(
+                    "unnamed_addr", "unnamed_addr alwaysinline", 1
+                )
+
+
 def _optimize(
     native: llvm.Native, target: llvm.Machine, recipe: Recipe, modules: list[Module]
 ) -> None:
-    llvm.optimize(native, target, recipe.policy.speed_level)
+    if recipe.settled:
+        llvm.run_passes(native, *CLEAN_UP, target=target)
+        return
+    unroll = recipe.policy.optimization != "size"
+    llvm.optimize(native, target, recipe.policy.speed_level, unroll=unroll)
     if not recipe.policy.speed_level:
         asks = any(name in module.globals for module in modules for name in reflection.QUERIES)
         folding = reflection.FOLDING_PASSES if asks else ()

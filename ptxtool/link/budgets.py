@@ -7,9 +7,9 @@ from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.demangle import demangle
 from ptxtool.errors import InputError, message
 from ptxtool.insight.assemble import Ptx, assembled_kernels
-from ptxtool.link.compile import wants
 from ptxtool.link.job import Budgets, Job
 from ptxtool.link.package import Image
+from ptxtool.link.plan import wants
 from ptxtool.link.workers import Workers
 
 _UNITS = {

@@ -26,13 +26,13 @@ def cut(text: str, piece: Slice, debug_level: str) -> Module:
     def rebind(text: str) -> str:
         return replace_globals(text, lambda n: None if is_built_in(n) else uses.get(n, "null"))
 
+    to_adapt = {name: b.declaration for name, b in piece.bindings.items() if b and b.adapt_calls}
     taken = {spell(name): name for name in piece.roles}
     for item in original.values():
         if item.name in taken:
             name = taken[item.name]
-            for callee, binding in piece.bindings.items() if item.is_function else ():
-                if binding and binding.adapt_calls:
-                    prototypes.adapt(item, callee, binding.declaration)
+            for callee, declaration in to_adapt.items() if item.is_function else ():
+                prototypes.adapt(item, callee, declaration)
             linkage = "available_externally" if piece.roles[name] == LENT else ""
             # Its own name may stand for another definition, if only an alias keeps this one.
             before, _, after = item.with_linkage(linkage).partition(f"@{item.name}")

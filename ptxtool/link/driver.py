@@ -10,9 +10,10 @@ from ptxtool.inputs import objects
 from ptxtool.inputs.objects import Input
 from ptxtool.link import notices, package
 from ptxtool.link.check import check
-from ptxtool.link.compile import compile_all, plan
+from ptxtool.link.compile import compile_all
 from ptxtool.link.job import LIBRARY_FORMATS, Job
 from ptxtool.link.naming import assign_names
+from ptxtool.link.plan import plan
 from ptxtool.link.resolve import default_target, resolve
 from ptxtool.link.scan import Scanner
 from ptxtool.link.workers import Workers

@@ -12,9 +12,10 @@ from ptxtool.graphs import reach
 from ptxtool.ir.module import CONSTANT, SHARED
 from ptxtool.legalize.names import DISGUISE
 from ptxtool.link.backend import compile_partition
-from ptxtool.link.compile import Part, task_for
+from ptxtool.link.compile import task_for
 from ptxtool.link.explain import shown
 from ptxtool.link.job import Job
+from ptxtool.link.plan import Part
 from ptxtool.link.program import Definition, Program
 from ptxtool.link.report import Report
 from ptxtool.link.reproducer import write_reproducer

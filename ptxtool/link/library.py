@@ -55,6 +55,6 @@ def _merge(output_format: str, codes: Sequence[Code]) -> bytes:
     from ptxtool.legalize.host_habits import for_merging
     from ptxtool.link.readers import read_ir
 
-    modules = [llvm.parse(for_merging(str(read_ir(code)))) for code in codes]
+    modules = [llvm.parse(for_merging(llvm.text_of(read_ir(code)))) for code in codes]
     merged = llvm.merge(modules or [llvm.parse(HEADER)])
     return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())

@@ -51,4 +51,4 @@ def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:
 
     for alias in program.lost_aliases:
         real = alias.symbol.addresses[0]
-        yield f"the host cannot find '{alias.symbol.name}': PTX has no aliases of data; use '{real}'"
+        yield f"the host cannot find '{alias.symbol.name}', as PTX has no aliases; use '{real}'"

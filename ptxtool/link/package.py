@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from ptxtool.errors import InputError, InternalError, message
-from ptxtool.link.compile import Part, wants
 from ptxtool.link.job import Job
+from ptxtool.link.plan import Part, wants
 from ptxtool.link.program import Program
 from ptxtool.link.scan import Scanner
-from ptxtool.link.tasks import FINISHED, Compiled
+from ptxtool.link.tasks import PTX_ONLY, Compiled
 from ptxtool.link.workers import Crash, Workers
 from ptxtool.toolkit import nvidia
+
+_ALREADY_IMAGES = (nvidia.FINISHED, PTX_ONLY)
 
 
 class Image(NamedTuple):
@@ -40,7 +42,11 @@ def join(
 ) -> list[Image]:
     own = [[pair for pair in compiled if pair[0].program is program] for program in programs]
     # A lone part is already an image.
-    tasks = [pairs for pairs in own if len(pairs) > 1 or pairs[0][0].recipe.assembly != FINISHED]
+    tasks = [
+        pairs
+        for pairs in own
+        if len(pairs) > 1 or pairs[0][0].recipe.assembly not in _ALREADY_IMAGES
+    ]
     joined = iter(workers.map("join", partial(_join, job), tasks))
     images = []
     for program, pairs in zip(programs, own, strict=True):

@@ -8,7 +8,8 @@ from ptxtool.errors import InputError, message
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
 from ptxtool.inputs.text import decode, pasting_hint
 from ptxtool.ir import llvm
-from ptxtool.ir.module import DATA_LAYOUT, TRIPLE
+from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
+from ptxtool.legalize import by_value
 from ptxtool.link.summarize import summarize
 from ptxtool.link.summary import FUNCTION, KERNEL, STRONG, VARIABLE, WEAK, Need, Summary, Symbol
 from ptxtool.ptx.file import PtxFile, read_ptx
@@ -24,11 +25,21 @@ def scan(code: Code) -> tuple[bytes, bytes]:
         ptx = read_ptx(code.data, code.name)
         return _ptx_summary(ptx).encode(), ptx.text.encode()
     module = llvm.text_of(read_ir(code))
+    left_to_us = by_value.repair(module)
+    if left_to_us and not any("optnone" in each for each in module.attributes.values()):
+        module = _simplified(module)
     try:
-        return summarize(module).encode(), str(module).encode()
+        return summarize(module, fully_optimized=not left_to_us).encode(), str(module).encode()
     except RecursionError:
         limit = f"the limit of {MAX_NESTING} levels"
         raise InputError(f"{code.name} has a type or constant nested deeper than {limit}") from None
+
+
+def _simplified(module: Module) -> Module:
+    """Enough of the optimisation that clang was told to leave out for sizes to mean something."""
+    native = llvm.parse(module)
+    llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False)
+    return llvm.text_of(native)
 
 
 def as_bitcode(code: Code) -> bytes:

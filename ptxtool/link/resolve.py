@@ -51,15 +51,17 @@ class _Resolver:
         self._lost_aliases: list[Definition] = []
         self._use_driver = False
         self._is_executable = self._start_up()
+        self._has_host = roots.has_host(table.units)
 
     def _start_up(self) -> bool:
         winners = self._table.winners
         has_main = "main" in winners and winners["main"].symbol.kind in (FUNCTION, ALIAS)
-        if has_main and not self._table.extract(["_start"]) and "_start" not in winners:
-            if self._job.start_files:
-                from ptxtool.runtime.libraries import startup_object
+        if has_main:
+            self._table.extract(["_start"])
+        if has_main and "_start" not in winners and self._job.start_files:
+            from ptxtool.runtime.libraries import startup_object
 
-                self._table.load(objects.read(startup_object()).objects[0].code, ours=True)
+            self._table.load(objects.read(startup_object()).objects[0].code, ours=True)
         return has_main or "_start" in winners
 
     def program(self, target: Target) -> Program:
@@ -70,7 +72,7 @@ class _Resolver:
         if self._is_executable or self._job.constructor_kernels:
             constructors, destructors = [], []
         host_names = self._host_names()
-        if not self._is_executable:  # such as a template's variable, kept only because it is used
+        if self._has_host:  # such as a template's variable, kept only because it is used
             named = (
                 d for d in live if d.unit and not d.unit.is_ours and roots.is_nameable(d.symbol)
             )
@@ -203,7 +205,7 @@ class _Resolver:
 
     def _host_names(self) -> dict[Definition, str]:
         units, winners = self._table.units, self._table.winners
-        candidates = [d for u in units for d in roots.of_unit(u, is_executable=self._is_executable)]
+        candidates = [d for u in units for d in roots.of_unit(u, for_a_host=self._has_host)]
         demanded = [*self._job.exports, *(self._job.registered or ()), provided.KEEP_TABLE]
         demanded += [name for unit in units if not unit.is_ir for name in unit.summary.needs]
         asked_for = dict.fromkeys(winners[name] for name in demanded if name in winners)
@@ -214,7 +216,7 @@ class _Resolver:
             real, offset = self._behind_aliases(alias)
             assert real
             as_seen = real.symbol._replace(linkage=alias.symbol.linkage, hidden=alias.symbol.hidden)
-            visible = roots.is_nameable(as_seen) and not self._is_executable
+            visible = roots.is_nameable(as_seen) and self._has_host
             if visible or real.symbol.kind == KERNEL or alias in asked_for:
                 nameless = real not in names or real.symbol.linkage == LOCAL
                 if (

@@ -34,7 +34,7 @@ class Scanner:
 
     def digest(self, code: Code) -> str:
         if id(code) not in self._digests:
-            self._digests[id(code)] = code, digest(code.data)
+            self._digests[id(code)] = code, key_of(code.form, digest(code.data))
         return self._digests[id(code)][1]
 
     def summaries(self, codes: Sequence[Code]) -> list[Summary]:

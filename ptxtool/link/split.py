@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 from ptxtool.graphs import components, reach
-from ptxtool.ir.module import SHARED
+from ptxtool.ir.module import CONSTANT, SHARED
 from ptxtool.link.program import Definition, Program
 from ptxtool.link.summary import FUNCTION, VARIABLE
 
@@ -19,7 +19,7 @@ Partition = dict[Definition, str]
 
 # In IR instructions. LLVM inlines functions of up to about 550 on this target.
 _INLINE_LIMIT = 700
-_PARTITION_LIMIT = 3000
+_PARTITION_LIMIT = 2000
 _FOLDED_CONSTANT_BYTES = 4096
 
 
@@ -107,14 +107,14 @@ class _Plan:
             calls = ((each.uses[name].target, count) for name, count in symbol.calls.items())
             inlined = sum(self._costs[t] * n for t, n in calls if t and t in self._portable)
             cost = self._costs[each] = symbol.weight + inlined + symbol.size // 256 + 1
-            if len(group) > 1 or each in each.targets():
+            if len(group) > 1 or each in each.targets() or symbol.space == SHARED:
                 continue
             if symbol.kind == FUNCTION:
                 small = self._optimized and not symbol.inlining and cost <= _INLINE_LIMIT
                 portable = small or symbol.inlining == "always"
             else:
-                small = symbol.size <= _FOLDED_CONSTANT_BYTES and not symbol.space
-                portable = symbol.constant and small
+                copies_fit = symbol.space != CONSTANT or self._needs_home(each)
+                portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES and copies_fit
             if portable and (self._optimized or not self._needs_home(each)):
                 self._portable.add(each)
 

@@ -13,6 +13,7 @@ from ptxtool.legalize import openmp, passes, reflection
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.unsupported import START_UP_SECTION
 from ptxtool.link import summary
+from ptxtool.link.settled import is_settled
 from ptxtool.link.summary import Hook, Need, Summary, Symbol
 
 _LINKAGES = {
@@ -36,14 +37,17 @@ def is_built_in(name: str) -> bool:
     return name.startswith("llvm.") or name in reflection.QUERIES
 
 
-def summarize(module: Module) -> Summary:
+def summarize(module: Module, *, fully_optimized: bool = True) -> Summary:
     """Also leaves the module as the link will use it."""
+    # A compile for ThinLTO leaves its loops to the link.
+    for_thin_lto = "EnableSplitLTOUnit" in module.metadata and '"ThinLTO"' not in module.metadata
     flushes_denormals = reflection.flushes_denormals(module)
     if any(name.isdigit() for name in module.globals):  # numbers would clash in a slice
         module.edit(lambda text: replace_globals(text, lambda n: f"@unnamed.{n}" * n.isdigit()))
     comdats = {item.name: _take_comdat(item) for item in module.globals.values()}
+    module.comdats = []
     findings = passes.prepare(module)
-    reader = _Reader(module, comdats)
+    reader = _Reader(module, comdats, fully_optimized and not for_thin_lto)
     symbols, needs = [], {}
     for item in module.globals.values():
         if is_built_in(item.name):
@@ -105,8 +109,8 @@ def _assembly_names_any(module: Module, names: set[str]) -> bool:
 
 
 class _Reader:
-    def __init__(self, module: Module, comdats: dict[str, str]) -> None:
-        self._module, self._comdats = module, comdats
+    def __init__(self, module: Module, comdats: dict[str, str], may_be_settled: bool) -> None:
+        self._module, self._comdats, self._may_be_settled = module, comdats, may_be_settled
         self._shapes: dict[str, str] = {}
         lists = [module.globals.get(name) for name in ("llvm.used", "llvm.compiler.used")]
         self.used = {unquote(n) for each in lists if each for n in GLOBAL.findall(each.header)}
@@ -157,6 +161,7 @@ class _Reader:
             limits_registers=bool(_REGISTER_LIMIT.search(attributes)),
             calls_indirectly=bool(re.search(rf" %{NAME}\(", body)),
             asks_for_arch=reflection.asks(body),
+            settled=self._may_be_settled and is_settled(item, attributes),
         )
 
     def _call_shapes(self, body: str) -> dict[str, list[str]]:
@@ -192,7 +197,7 @@ class _Reader:
         constant = variable.keyword == "constant" and not for_the_host
         keyword = "constant" if constant else "global"
         return symbol._replace(
-            declaration=f"@_ = external addrspace({variable.space}) {keyword} [{size} x i8],"
+            declaration=f"@_ = external addrspace({variable.space}) {keyword} [{size or 1} x i8],"
             f" align {variable.alignment or alignment}",
             space=variable.space,
             size=size,

@@ -27,6 +27,7 @@ class Symbol(NamedTuple):
     limits_registers: bool = False  # a kernel with launch bounds
     calls_indirectly: bool = False
     asks_for_arch: bool = False
+    settled: bool = False  # see settled.py
     # Variables and aliases
     space: int = 0
     size: int = 0

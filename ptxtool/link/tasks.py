@@ -10,7 +10,7 @@ from ptxtool.link.slices import Slice
 from ptxtool.policy import Policy
 from ptxtool.toolkit.cuda import Toolkit
 
-PTX_ONLY, RELOCATABLE, FINISHED = "ptx only", "relocatable", "finished"
+PTX_ONLY = "ptx only"
 
 
 class Recipe(NamedTuple):
@@ -18,10 +18,11 @@ class Recipe(NamedTuple):
 
     arch: Arch
     policy: Policy
-    assembly: str  # what ptxas is to make
+    assembly: str  # PTX_ONLY, or what ptxas is to make
     slices: Sequence[Slice]
     constructors: Sequence[str] = ()
     llvm_options: Sequence[str] = ()
+    settled: bool = False
     is_ptx: bool = False  # the one slice stands for a whole input of PTX
 
 

@@ -31,7 +31,5 @@ def why(name: str, program: Program, scanner: Scanner) -> str:
                 f"reached by {', '.join(kernels)}" if kernels else "",
             )
         )
-    return (
-        "\n".join(answers)
-        or f"{name} is not in the {program.target.arch} image: no kernel reaches it"
-    )
+    absent = f"{name} is not in the {program.target.arch} image"
+    return "\n".join(answers) or f"{absent}: no kernel reaches it, or clang inlined it"

@@ -36,13 +36,13 @@ class Crash(NamedTuple):
 
     @property
     def last_words(self) -> str:
-        lines = self.log.strip().splitlines()
+        lines = [line for line in self.log.splitlines() if line.strip(" ^")]
         return lines[-1][:200] if lines else f"LLVM died with status {self.status}"
 
 
 class _Running(NamedTuple):
     pid: int
-    index: int
+    position: int
     folder: Path
     lane: int
     chunks: list[bytes]
@@ -91,9 +91,9 @@ class Workers:
                 worker = self._running[pipe]
                 worker.chunks.append(os.read(pipe, 1 << 20))
                 if not worker.chunks[-1]:
-                    result = results[worker.index] = self._finish(pipe)
+                    result = results[worker.position] = self._finish(pipe)
                     if on_result and not isinstance(result, Crash):
-                        on_result(worker.index, result)
+                        on_result(worker.position, result)
                     self.timeline.progress(stage, len(results), len(tasks))
         self._release_spare_slots()
         self.timeline.end_progress()

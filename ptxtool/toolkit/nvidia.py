@@ -13,6 +13,11 @@ from ptxtool.policy import Policy
 from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.toolkit.process import run
 
+# What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,
+# but nvlink can join it to others and bind its variables.
+FINISHED, EXTENSIBLE, RELOCATABLE = "finished", "extensible", "relocatable"
+_MODES = {FINISHED: [], EXTENSIBLE: ["--extensible-whole-program"], RELOCATABLE: ["-c"]}
+
 
 class Output(NamedTuple):
     data: bytes | None  # None if the program failed
@@ -26,14 +31,14 @@ def _run(program: Path, arguments: Sequence[str], output: str) -> Output:
     return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)
 
 
-def ptxas(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy, *, relocatable: bool) -> Output:
+def ptxas(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy, mode: str = FINISHED) -> Output:
     Path("module.ptx").write_text(ptx, encoding="utf-8")
-    flags = [f"-arch={arch}", "--verbose", f"-O{policy.speed_level}"]
-    if policy.debug_info == "full":
+    flags = [f"-arch={arch}", f"-O{policy.speed_level}"]
+    if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
         flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
     elif policy.debug_info == "lines":
         flags += ["-lineinfo"]
-    flags += ["-c"] * relocatable
+    flags += _MODES[mode]
     flags += ["module.ptx", "-o", "module.cubin"]
     return _run(toolkit.program("ptxas"), flags, "module.cubin")
 
