@@ -32,7 +32,7 @@ def unavailable_reason(name: str) -> str | None:
     """Why no library has this symbol, if it stands for something that a GPU cannot do."""
     from ptxtool.runtime.unavailable import reason_for
 
-    return reason_for(listed_name(name))
+    return None if library_of(name) else reason_for(listed_name(name))
 
 
 @cache

@@ -32,7 +32,6 @@ def test_the_table_lists_what_the_archive_defines(library, tmp_path):
     listed = (SOURCE_DIR / library / "symbols.txt").read_text().split()
     assert {listed_name(name) for name in defined} == set(listed)
     assert {library_of(name) for name in defined} == {library}
-    assert not [name for name in defined if unavailable_reason(name)]
     for name in needed:
         assert name.startswith(FROM_THE_LINKER) or library_of(name) or unavailable_reason(name)
 
@@ -42,7 +41,11 @@ def test_unknown_names_build_nothing(tmp_path, monkeypatch):
     names = ["prinft", "fopen", "vprintf", "__cxa_throw", "_Z5scalef", "_ZSt", "_ZTI5Shape", ""]
     assert libraries_for(names) == []
     assert not list(tmp_path.iterdir())
-    assert unavailable_reason("prinft") is None
+
+
+def test_only_what_we_lack_has_a_reason():
+    assert [unavailable_reason(name) for name in ("prinft", "strlen")] == [None, None]
+    assert "leaves it out" in unavailable_reason("hsearch")
 
 
 def build_in_a_new_process(cache, cwd):
