@@ -25,6 +25,7 @@ function(pyptx_add_test)
   endforeach()
 
   # The program's arguments are passed by reference: a list would lose empty ones and split others.
+  unset(arg_PROGRAM) # a caller may have one
   set(arguments "")
   set(keyword "")
   math(EXPR last "${ARGC} - 1")
