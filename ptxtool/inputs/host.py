@@ -42,14 +42,23 @@ def elf_sections(data: bytes, name: str, wanted: Sequence[str]) -> dict[str, lis
 
     found: dict[str, list[bytes]] = {each: [] for each in wanted}
     try:
-        for section in ELFFile(io.BytesIO(data)).iter_sections():
-            if section.name in found:
+        elf = ELFFile(io.BytesIO(data))
+        names = elf.get_section(elf.get_shstrndx()).data()
+        if elf["e_shoff"] + elf.num_sections() * max(elf["e_shentsize"], 1) > len(data):
+            raise ELFError("its section headers are out of range")
+        # C++ has a section for each function, and parsing them all would dominate a relink.
+        for number in range(elf.num_sections()):
+            header = elf["e_shoff"] + number * elf["e_shentsize"]
+            at = int.from_bytes(data[header : header + 4], "little" if elf.little_endian else "big")
+            title = names[at : names.find(b"\0", at)].decode(errors="replace")
+            if title in found:
+                section = elf.get_section(number)
                 start, end = section["sh_offset"], section["sh_offset"] + section["sh_size"]
                 if end > len(data):
-                    raise ELFError(f"its section {section.name} is out of range")
-                found[section.name].append(data[start:end])
+                    raise ELFError(f"its section {title} is out of range")
+                found[title].append(data[start:end])
     # pyelftools lets the errors of its own arithmetic out, when an offset or a link is wild.
-    except (ELFError, ArithmeticError, ValueError, TypeError, AssertionError, OSError) as error:
+    except (ELFError, ArithmeticError, ValueError, TypeError, AssertionError, MemoryError) as error:
         headline = f"{name} is a truncated or damaged ELF file: {error}"
         raise InputError(message(headline, "compile the file again")) from None
     return found

@@ -44,7 +44,8 @@ def _link_image(
     stage = workers.timeline.span
     if job.registered is None:
         names = (name for given, _ in inputs for each in given.objects for name in each.registered)
-        job = job._replace(registered=tuple(dict.fromkeys(names)))
+        registered = tuple(dict.fromkeys(names))
+        job = job._replace(registered=registered, offload=bool(registered))
     if job.llvm_options:
         from ptxtool.link.llvm_options import check_llvm_options
 

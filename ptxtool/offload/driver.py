@@ -34,7 +34,8 @@ def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) 
     selection = select(command, carriers, scratch)
     models = selection.models()
     if not models:
-        return _finish(llvm, _without_device_link(command, foreign=bool(selection.given)))
+        foreign = bool(selection.given or selection.members)
+        return _finish(llvm, _without_device_link(command, foreign=foreign))
     if command.has("--embed-bitcode"):
         headline = "-fopenmp-target-jit leaves the device link to run time, so ptxtool cannot do it"
         raise InputError(message(headline, "leave out that flag, or ptxtool's"))
@@ -96,6 +97,10 @@ def _with(job: Job, libraries: Iterable[Path]) -> Job:
 def _openmp_images(job: Job, llvm: Installation, linker: _DeviceLinker) -> list[str]:
     """Its runtime loads cubins, not fatbins."""
     job = job._replace(format="cubin", toolkit=llvm.openmp_toolkit(job.toolkit))
+    for each in (each for given in linker.read for each in given.objects):
+        if each.code and each.code[0].form == "cubin" and not job.toolkit.has("nvlink"):
+            headline = f"{each.name} holds machine code, and CUDA 12's wheel has no nvlink for it"
+            raise InputError(message(headline, "compile it with -foffload-lto"))
     cubins = [linker.link(job._replace(targets=(target,))) for target in job.targets]
     return [f"--override-image=openmp={cubin}" for cubin in cubins]
 

@@ -43,6 +43,8 @@ _REASONS = {
         swapcontext""",
     "a GPU has no source of entropy; pass a seed from the host": """
         getrandom getentropy std::random_device""",
+    "it is OpenMP's; link LLVM's libompdevice.a or libomptarget.devicertl.a (libomp-19-dev)": """
+        __kmpc_target_init __kmpc_parallel_*""",
 }
 
 

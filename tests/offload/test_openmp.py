@@ -87,3 +87,11 @@ def test_a_missing_device_runtime_is_named(work):
     said = work.tool(clang(22), *flags("link"), *OPENMP, "main.o", status=1).stderr
     assert "has no OpenMP device runtime" in said
     assert "libomp-19-dev" in said
+    assert "libomp-19-dev" in work.refusal("main.o")
+
+
+def test_llvm_19_needs_bitcode(work):
+    work.write("main.c", "int main(void) {\n#pragma omp target\n;\n}")
+    runtime = f"--libomptarget-nvptx-bc-path={clang(19).resolve().parent.parent / 'lib'}"
+    said = work.tool(clang(19), *flags("link"), *OPENMP, runtime, "-O1", "main.c", status=1).stderr
+    assert "compile it with -foffload-lto" in said
