@@ -49,8 +49,8 @@ function(pyptx_add_test)
   elseif(NOT arg_PROGRAM MATCHES "[/<]|[.](ptx|cubin|fatbin)$") # a target, perhaps defined later
     set(arg_PROGRAM "$<TARGET_FILE:${arg_PROGRAM}>")
   endif()
-  cmake_language(EVAL CODE
-    "add_test(NAME \"\${arg_NAME}\" COMMAND \${runner} \${options} \"\${arg_PROGRAM}\" ${arguments})")
+  set(start [[add_test(NAME "${arg_NAME}" COMMAND ${runner} ${options} "${arg_PROGRAM}"]])
+  cmake_language(EVAL CODE "${start} ${arguments})")
 
   _pyptx_device_test_properties(properties)
   if(DEFINED arg_WORKING_DIRECTORY)

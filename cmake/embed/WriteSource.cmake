@@ -1,4 +1,4 @@
-# cmake -P WriteSource.cmake <name> <image> <source>: a source that has the assembler include a file.
+# cmake -P WriteSource.cmake <name> <image> <source>: has the assembler include <image>.
 cmake_minimum_required(VERSION 3.25...4.5)
 
 set(name "${CMAKE_ARGV3}")

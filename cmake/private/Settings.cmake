@@ -1,6 +1,6 @@
 # The user's variables, and the questions that ptxtool answers (ptxtool/cmake/settings.py).
 
-set(PyPTX_ARCHITECTURES "" CACHE STRING "GPU architectures of targets that name none, such as 80;90")
+set(PyPTX_ARCHITECTURES "" CACHE STRING "The GPUs of targets that name none, such as 80;90")
 set(PyPTX_POLICY_FILE "" CACHE FILEPATH "A YAML file that changes or adds build types")
 set(PyPTX_DEVICE_TESTS AUTO CACHE STRING "Whether device tests run; AUTO follows the policy")
 set(PyPTX_TEST_DEVICE auto CACHE STRING "Where device tests run")

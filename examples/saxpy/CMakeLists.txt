@@ -20,5 +20,6 @@ enable_testing()
 pyptx_add_executable(vecmath_test tests/vecmath_test.c)
 target_link_libraries(vecmath_test PRIVATE vecmath)
 pyptx_add_test(NAME vecmath COMMAND vecmath_test THREADS 32)
-pyptx_add_test(NAME kernels COMMAND tests/kernels_test.py $<TARGET_FILE:kernels> ${PyPTX_TEST_DEVICE})
+pyptx_add_test(NAME kernels
+  COMMAND tests/kernels_test.py $<TARGET_FILE:kernels> ${PyPTX_TEST_DEVICE})
 add_test(NAME host COMMAND saxpy)

@@ -32,7 +32,7 @@ static void launch(void *module, const char *name, void **arguments) {
 int main(void) {
   printf("This program holds a fatbin of %zu bytes.\n", kernels_image_size);
   if (!open_driver(&cuda)) {
-    puts("There is no NVIDIA GPU here, so nothing was launched. ctest runs the kernels on the CPU.");
+    puts("There is no NVIDIA GPU here, so nothing was launched. ctest runs the kernels anyway.");
     return 0;
   }
 

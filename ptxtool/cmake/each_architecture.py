@@ -17,7 +17,7 @@ def repeat_compile(command: Sequence[str], architectures: Sequence[Arch]) -> int
     """`command` is for the first architecture, and may start with a launcher such as ccache."""
     if "-c" not in command:  # CMake copies a source that is already IR or PTX
         return run(command, capture=False).returncode
-    words = [word for argument in command for word in _expanded(argument)]
+    words = list(command)
     output, depfile = _take("-o", words), _take("-MF", words)
     is_cuda = arch_flags("cuda", architectures[0])[0] in words
     flags = {arch: arch_flags("cuda" if is_cuda else "c", arch)[0] for arch in architectures}
@@ -40,13 +40,6 @@ def _one_rule(depfiles: Sequence[bytes]) -> bytes:
     """CMake's Makefiles read only the first rule of a file."""
     rules = [text.replace(b"\\\n", b" ").splitlines()[0].partition(b": ") for text in depfiles]
     return rules[0][0] + b": " + b" ".join(prerequisites for _, _, prerequisites in rules) + b"\n"
-
-
-def _expanded(argument: str) -> list[str]:
-    """Ninja moves the flags of a long command into a response file."""
-    if argument.startswith("@") and Path(argument[1:]).is_file():
-        return shlex.split(Path(argument[1:]).read_text(errors="surrogateescape"))
-    return [argument]
 
 
 def _take(option: str, words: list[str]) -> str | None:
