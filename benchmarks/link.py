@@ -5,6 +5,7 @@ medians, from runs that take turns so that noise hits each side alike.
 """
 
 import argparse
+import compileall
 import itertools
 import os
 import re
@@ -20,6 +21,7 @@ from pathlib import Path
 
 import programs
 
+import ptxtool
 from ptxtool.inputs import container
 from ptxtool.toolkit.cuda import find_toolkit
 
@@ -217,6 +219,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", help=f"default: all of {', '.join(by_name)}")
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
+    compileall.compile_dir(ptxtool.__path__[0], quiet=1)  # as pip does, unless it is editable
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PTXTOOL_CACHE_DIR"] = f"{scratch}/cache"

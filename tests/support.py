@@ -10,12 +10,15 @@ from pathlib import Path
 import pytest
 
 from ptxtool.files import package_folders
+from ptxtool.run.gpu import installed_architectures
 
 ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CUDA = package_folders("nvidia")[0] / "cu13"
 CUDA12 = package_folders("nvidia")[0] / "cuda_nvcc"
 KERNEL = "__attribute__((nvptx_kernel))"
+NO_GPU = pytest.mark.skipif(not installed_architectures(), reason="needs a GPU")
+DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=NO_GPU)])
 
 
 def run(*command, cwd=None, env=None, status=0, timeout=300):

@@ -2,6 +2,7 @@
 a merged library. Any other name makes a program for 'ptxtool run'."""
 
 import argparse
+import gc
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -25,10 +26,13 @@ _CONSTRUCTOR_OPTION = re.compile(r"--?nvptx-(emit-init-fini-kernel|lower-global-
 
 
 def main(argv: list[str]) -> int:
+    # A link keeps nearly all that it makes, and a collection would copy each worker's pages.
+    gc.disable()
     args, ordered = parse(argv)
     read = link(job_for(args, ordered))
     if args.depfile:
         _write_depfile(args.depfile, args.output, [*read, *filter(None, [args.policy])])
+    gc.freeze()  # nor at exit
     return 0
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ptxtool.arch import Arch
 from ptxtool.ir.layout import scalar_bits
-from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, HEADER, LOCAL, Module
+from ptxtool.ir.module import CONSTANT, GENERIC, GLOBAL_SPACE, HEADER, LOCAL, Module
 from ptxtool.ir.pointers import PointerOrigins
 from ptxtool.ir.syntax import address_space, split, take_type
 from ptxtool.legalize.finding import Finding
@@ -107,10 +107,15 @@ def findings(module: Module) -> Iterator[Finding]:
     for function in module.functions():
         if not _accesses_memory_atomically(function.text):
             continue
+        origins = PointerOrigins(function)
         for match in _ACCESS.finditer(function.text):
-            size = module.layout.size(_operands(match)[0])
+            value_type, (pointer, *values) = _operands(match)
+            size = module.layout.size(value_type)
             what = f"{size * 8}-bit atomic operation in {{}}"
-            if size > 16:
+            if values and origins.of(*take_type(pointer)) == {CONSTANT}:
+                note = "device code cannot write constant memory; use a global variable"
+                yield Finding(function.name, match.start(), f"{what} is on constant memory", note)
+            elif size > 16:
                 note = "no GPU has one wider than 128 bits; guard the data with a lock"
                 yield Finding(function.name, match.start(), what, note)
             elif int(match["align"]) < size:

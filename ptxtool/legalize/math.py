@@ -16,7 +16,7 @@ _TO_INTEGER = {"lround": "round", "llround": "round", "lrint": "rint", "llrint":
 _APPROXIMABLE = ("sin", "cos", "tan", "exp", "exp10", "log", "log2", "log10")
 _OPERATIONS = "|".join([*f"{_PLAIN} {_PAIRS} powi ldexp fmod".split(), *_TO_INTEGER])
 _INTRINSIC = re.compile(
-    rf"llvm\.(?:({_OPERATIONS})|(fpto[su]i)\.sat(?=\.(?:v\d+)?i(?:6[5-9]|[7-9]\d|\d{{3,}})\.))\.[\w.]+"
+    rf"llvm\.(?:({_OPERATIONS}|canonicalize(?=\.\w*bf16))|(fpto[su]i)\.sat(?=\.(?:v\d+)?i(?:6[5-9]|[7-9]\d|\d{{3,}})\.))\.[\w.]+"
 )
 _FREM = re.compile(r" = frem ((?:(?:nnan|ninf|nsz|arcp|contract|afn|reassoc|fast) )*)(.*)")
 _CALL = re.compile(rf"^  .*call .* @{_INTRINSIC.pattern}\(.*", re.M)
@@ -112,6 +112,8 @@ class _Helper:
 
     def _compute(self, real: str, operands: list[str], last_result: str) -> list[str]:
         operation = self._operation
+        if operation == "canonicalize":
+            return [self._emit(f"call {real} @llvm.canonicalize({operands[0]})")]
         if operation in _TO_INTEGER:
             rounded = self._emit(f"call {real} @llvm.{_TO_INTEGER[operation]}({operands[0]})")
             return [self._emit(f"fptosi {real} {rounded} to {last_result}")]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ptxtool.ir.module import Module
+from ptxtool.ir.module import LOCAL, Module
 from ptxtool.legalize.finding import Finding
 
 START_UP_SECTION = re.compile(r'section "\.(\w+_array|[cd]tors)')
@@ -46,6 +46,9 @@ def findings(module: Module) -> Iterator[Finding]:
         if "thread_local" in variable.qualifiers:
             note = "a GPU has no thread-local storage; use a local, or an array indexed by thread"
             yield Finding(item.name, 0, "{} is thread_local", note)
+        if variable.space == LOCAL:
+            note = "only a function's own variables can be there"
+            yield Finding(item.name, 0, "{} is a global variable in local memory", note)
         if any(map(START_UP_SECTION.match, variable.options)):
             note = "use __attribute__((constructor)) or __attribute__((destructor))"
             yield Finding(item.name, 0, "{} is in a start-up section, which PTX lacks", note)

@@ -121,7 +121,7 @@ class Translator:
         if fault := _USERS_FAULT.search(crash.log):
             return message(f"{fault[1] or fault[2]} (LLVM, for {arch})", *self._chain(function))
         where = f" in {shown(function)}" if function else ""
-        said = crash.log.strip().splitlines()[-4:] or [crash.last_words]
+        said = crash.log.splitlines()[-6:] if crash.is_our_bug else [crash.last_words]
         self._give_up(f"LLVM failed{where}, for {arch}", [*self._chain(function), *said])
 
     def _log_of(self, part: Part, workers: Workers, **changes: Any) -> str:

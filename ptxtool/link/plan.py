@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxtool.ir.module import CONSTANT, GENERIC, GLOBAL_SPACE, SHARED
+from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
 from ptxtool.link import split
 from ptxtool.link.job import Job
-from ptxtool.link.program import Program, Unit
+from ptxtool.link.program import Definition, Program, Unit
 from ptxtool.link.provided import KEEP_TABLE
 from ptxtool.link.settled import is_partition_settled
 from ptxtool.link.slices import Slice, slices_of
@@ -48,46 +48,42 @@ def plan(job: Job, program: Program) -> list[Part]:
         partitions = split.split(program, optimized=job.policy.speed_level > 0)
     # On its own, ptxas drops an exported function that no kernel calls.
     exports = can_join and KEEP_TABLE in program.host_names.values()
-
-    def assembly(partition: split.Partition | None) -> str:
-        if not wants_cubin:
-            return PTX_ONLY
-        if partition is None or others or exports:
-            return RELOCATABLE
-        if len(partitions) == 1:
-            return FINISHED
-        closed = job.policy.speed_level and _shares_only_data(partition)
-        return EXTENSIBLE if closed else RELOCATABLE
+    if not wants_cubin:
+        mode = PTX_ONLY
+    elif others or exports:
+        mode = RELOCATABLE
+    elif len(partitions) == 1:
+        mode = FINISHED
+    else:  # nvlink does not take a mix of the two
+        closed = job.policy.speed_level and all(map(_shares_only_data, partitions))
+        mode = EXTENSIBLE if closed else RELOCATABLE
 
     ptx_apart = unmergeable and len(partitions) > 1
-    parts = [_part(job, program, p, assembly(p), wants_ptx and not ptx_apart) for p in partitions]
+    parts = [_part(job, program, p, mode, wants_ptx and not ptx_apart) for p in partitions]
     if ptx_apart:
         parts.insert(0, _part(job, program, split.whole(program)[0], PTX_ONLY, gives_ptx=True))
     for unit in (unit for unit in others if unit.code.form == "ptx"):
         everything = [Slice(unit.digest, {}, {}, {})]
-        recipe = Recipe(program.target.arch, job.policy, assembly(None), everything, is_ptx=True)
+        recipe = Recipe(program.target.arch, job.policy, mode, everything, is_ptx=True)
         parts.append(Part(program, recipe, [unit], wants_ptx))
     return parts
 
 
 def _shares_only_data(partition: split.Partition) -> bool:
-    """Whether it has kernels, and all that ties it to other partitions is global memory."""
-    for each, role in partition.items():
-        symbol = each.symbol
-        if symbol.calls_indirectly or (role != split.INTERNAL and symbol.kind == FUNCTION):
-            return False
-        for name, (target, _) in each.uses.items():
-            if not target:
-                continue
-            if target.symbol.is_code:
-                fits = name not in symbol.addresses and (target in partition or not target.unit)
-            else:
-                space = target.symbol.space
-                fits = space in (GENERIC, GLOBAL_SPACE) or (space == SHARED and target in partition)
-            if not fits:
-                return False
-    in_constant_memory = any(each.symbol.space == CONSTANT for each in partition)
-    return not in_constant_memory and any(each.symbol.kind == KERNEL for each in partition)
+    """Whether all that ties it to other partitions is global memory."""
+
+    def fits(definition: Definition) -> bool:
+        symbol, own = definition.symbol, partition.get(definition) == split.INTERNAL
+        if symbol.kind == FUNCTION:
+            return (own or not definition.unit) and not symbol.calls_indirectly
+        if symbol.kind == KERNEL:
+            return not symbol.calls_indirectly
+        return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and own)
+
+    addressed = (each.uses[name].target for each in partition for name in each.symbol.addresses)
+    if any(target and target.symbol.is_code for target in addressed):
+        return False
+    return all(fits(each) and all(map(fits, each.targets())) for each in partition)
 
 
 def _part(

@@ -96,7 +96,7 @@ def damaged(code: Code, cause: str) -> str:
     if code.form == "ll":
         return f"LLVM cannot read {code.name}: {cause}"
     return message(
-        f"{code.name} is truncated or damaged bitcode: {cause}",
+        f"{code.name} is truncated, damaged or invalid bitcode: {cause}",
         f"compile it again, with clang {LLVM_MAJOR} or older",
     )
 

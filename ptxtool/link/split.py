@@ -150,8 +150,6 @@ class _Plan:
 
     def clusters(self) -> list[_Cluster]:
         for each in self._definitions:
-            if each.symbol.space == SHARED:
-                _join({self._home[each], *self._users[each]})
             if each.symbol.limits_registers:
                 _join({self._home[d] for d in self._callees(each) if d in self._home})
         return [each for each in dict.fromkeys(self._home.values()) if not each.joined]

@@ -4,8 +4,10 @@ LLVM ends the process on an error, and keeps global state. A forked process for 
 the first, and makes a result independent of what ran before it.
 """
 
+import ctypes
 import os
 import pickle
+import re
 import resource
 import select
 import signal
@@ -18,12 +20,12 @@ from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 from ptxtool.errors import InternalError, ToolError
 from ptxtool.link import timeline
 from ptxtool.link.slots import Release, Slots, core_count
-from ptxtool.toolkit.process import tie_to_this_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 LOG = "stderr.txt"  # in a worker's folder: all that it has printed
 _RETRY_SECONDS = 0.05
+_PR_SET_PDEATHSIG = 1
 
 
 class Crash(NamedTuple):
@@ -37,7 +39,10 @@ class Crash(NamedTuple):
     @property
     def last_words(self) -> str:
         lines = [line for line in self.log.splitlines() if line.strip(" ^")]
-        return lines[-1][:200] if lines else f"LLVM died with status {self.status}"
+        if "Broken module found" in self.log:  # the verifier has said why, first
+            return lines[0][:200]
+        fatal = [line for line in lines if re.search("LLVM ERROR|Assertion|UNREACHABLE", line)]
+        return (fatal or lines)[-1][:300] if lines else f"LLVM died with status {self.status}"
 
 
 class _Running(NamedTuple):
@@ -117,10 +122,10 @@ class Workers:
         busy = {worker.lane for worker in self._running.values()}
         lane = min(set(range(1, len(busy) + 2)) - busy)
         reading, writing = os.pipe()
-        tie = tie_to_this_process()
+        link = os.getpid()
         sys.stderr.flush()
         if (pid := os.fork()) == 0:
-            _work(stage, lambda: function(task), folder, writing, tie)
+            _work(stage, lambda: function(task), folder, writing, link)
         os.setpgid(pid, pid)  # so that one signal stops the programs that it starts, too
         os.close(writing)
         self._running[reading] = _Running(pid, index, folder, lane, [])
@@ -140,14 +145,19 @@ class Workers:
         return result
 
 
-def _work(
-    stage: str, task: Callable[[], object], folder: Path, pipe: int, tie: Callable[[], None] | None
-) -> NoReturn:
+def _die_with(link: int) -> None:
+    """Even if it is killed outright, and we are deep inside LLVM."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if os.getppid() != link:
+        os._exit(1)
+
+
+def _work(stage: str, task: Callable[[], object], folder: Path, pipe: int, link: int) -> NoReturn:
     status = 1
     try:
-        if tie:
-            tie()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        _die_with(link)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         os.chdir(folder)
         log = os.open(LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)

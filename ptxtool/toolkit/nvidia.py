@@ -11,12 +11,14 @@ from typing import NamedTuple
 from ptxtool.arch import Arch
 from ptxtool.policy import Policy
 from ptxtool.toolkit.cuda import Toolkit
-from ptxtool.toolkit.process import run
+from ptxtool.toolkit.process import run, unwind_when_terminated
 
 # What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,
 # but nvlink can join it to others and bind its variables.
 FINISHED, EXTENSIBLE, RELOCATABLE = "finished", "extensible", "relocatable"
 _MODES = {FINISHED: [], EXTENSIBLE: ["--extensible-whole-program"], RELOCATABLE: ["-c"]}
+# A tenth of a short ptxas run goes on faulting in its heap.
+_FEWER_PAGE_FAULTS = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"}
 
 
 class Output(NamedTuple):
@@ -25,7 +27,8 @@ class Output(NamedTuple):
 
 
 def _run(program: Path, arguments: Sequence[str], output: str) -> Output:
-    done = run([program, *arguments])
+    unwind_when_terminated()
+    done = run([program, *arguments], env=_FEWER_PAGE_FAULTS)
     if done.returncode < 0:
         return Output(None, f"{done.stdout}\n{program.name} died of signal {-done.returncode}")
     return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)

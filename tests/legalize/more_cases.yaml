@@ -348,3 +348,31 @@
       KERNEL void k(int *p) { int größe = *p; *p = größe + 1; }
   cuda: 12
   right_ptx: ['dir%5C100%25%09a\.c']
+
+- name: atomic-constant-memory
+  sources:
+    k.c: |
+      __attribute__((address_space(4))) int c;
+      KERNEL void k(void) { __atomic_fetch_add((int *)&c, 1, __ATOMIC_RELAXED); }
+  expect: refuses
+  must_mention: [constant memory, "k.c:2"]
+
+- name: global-in-local-memory
+  sources: {k.c: "__attribute__((address_space(5))) int own; KERNEL void k(int *p) { own = *p; }"}
+  expect: refuses
+  must_mention: [own, local memory]
+
+- name: math-canonical-bfloat
+  sources: {k.c: "KERNEL void k(__bf16 *p) { *p = __builtin_elementwise_canonicalize(*p); }"}
+
+- name: kernel-variadic
+  sources: {k.c: "KERNEL void k(int n, ...) {}"}
+  expect: refuses
+  must_mention: [varargs]
+
+- name: kernel-marked-the-old-way
+  sources:
+    k.ll: |
+      define void @k() { ret void }
+      !nvvm.annotations = !{!0}
+      !0 = !{ptr @k, !"kernel", i32 1}

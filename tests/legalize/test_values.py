@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CUDA12, KERNEL, run
+from support import CUDA12, DEVICES, KERNEL, run
 
 from ptxtool.run import launch
 
@@ -17,7 +17,8 @@ PROGRAMS = sorted((Path(__file__).parent / "programs").iterdir())
 
 
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.name)
-def test_program_prints_what_the_host_prints(project, source):
+@DEVICES
+def test_program_prints_what_the_host_prints(project, source, device):
     project.write(source.name, source.read_text())
     # The programs use clang's extensions, so Zig's clang compiles them for the host too.
     clang = [sys.executable, "-m", "ziglang", "clang", "-w", "-fno-exceptions"]
@@ -29,7 +30,7 @@ def test_program_prints_what_the_host_prints(project, source):
     assert expected
     for build_type in BUILD_TYPES:
         program = project.program(source.name, source.read_text(), "-w", build_type=build_type)
-        assert project.ptxtool("run", "--device", "cpu", program).stdout == expected
+        assert project.ptxtool("run", "--device", device, program).stdout == expected
 
 
 def launched(project, build_type, ir, *arguments, **more_files):

@@ -8,7 +8,7 @@ import shutil
 import numpy as np
 import pytest
 from reading import cuobjdump, source_lines, symbols
-from support import CUDA, KERNEL, run
+from support import CUDA, DEVICES, KERNEL, run
 
 from ptxtool.run import Module
 
@@ -85,6 +85,34 @@ def test_ptx_is_one_module_with_one_copy_of_each_variable(project, workload, bui
     assert len(again & direct) > 0.9 * len(direct)
 
 
+@DEVICES
+def test_partitions_that_share_only_data_compute_what_the_host_does(project, workload, device):
+    values = np.linspace(-3, 3, 64, dtype=np.float32)
+    calls = "".join(f'k{n}(in, &out, 2); printf("%a\\n", out);' for n in range(8))
+    listed = ", ".join(float(value).hex() for value in values)
+    project.write(
+        "main.c", f"#include <stdio.h>\nfloat in[] = {{{listed}}}, out; int main() {{ {calls} }}"
+    )
+    as_one_thread = [f"-D__nvvm_read_ptx_sreg_{name}_x()=0" for name in ("ctaid", "ntid", "tid")]
+    printed = project.host_output("main.c", *as_one_thread, *workload.folder.glob("*.c"))
+    out = np.zeros(1, np.float32)
+    with Module(
+        project.link("k.fatbin", *objects(workload), "--arch=75;90"), device=device
+    ) as module:
+        for number, expected in enumerate(printed.split()):
+            module.launch(f"k{number}", values, out, 2)
+            assert out[0] == pytest.approx(float.fromhex(expected), rel=1e-3)
+
+
+def test_skipping_the_optimiser_gives_the_same_code(project, workload):
+    def instructions(*flags):
+        ptx = project.link("k.ptx", *objects(workload), *flags).read_text()
+        return sorted(re.findall(r"^\s+(?:@\S+ )?([a-z][\w.]+)\s.*;", ptx, re.M))
+
+    # Any option for LLVM asks for the whole pipeline.
+    assert instructions() == instructions("-mllvm", "-enable-misched")
+
+
 def tangle(seed, count=14):
     """Files whose functions, tables and counters use each other at random. Each function is
     padded, in code that never runs, so that the program has to be split."""
@@ -115,7 +143,8 @@ def tangle(seed, count=14):
 @pytest.mark.parametrize(
     ("seed", "build_type"), [(1, "Release"), (2, "Release"), (3, "MinSizeRel")]
 )
-def test_a_tangled_program_computes_what_the_host_does(project, seed, build_type):
+@DEVICES
+def test_a_tangled_program_computes_what_the_host_does(project, seed, build_type, device):
     files = tangle(seed)
     inputs = [project.compile(n, t, "--", f"-DKERNEL={KERNEL}") for n, t in files.items()]
     calls = "".join(f'k{i}(&x); printf("%u\\n", x);' for i in range(len(files)))
@@ -124,7 +153,7 @@ def test_a_tangled_program_computes_what_the_host_does(project, seed, build_type
     arguments = [*inputs, "--build-type", build_type, "--no-cache"]
     assert traced(project, "k.fatbin", *arguments)[1] > 2
     value = np.ones(1, np.uint32)
-    with Module(project.folder / "k.fatbin", device="cpu") as module:
+    with Module(project.folder / "k.fatbin", device=device) as module:
         for i, number in enumerate(expected):
             module.launch(f"k{i}", value)
             assert value[0] == int(number)

@@ -3,13 +3,9 @@
 import pytest
 from run.generator import program
 from run.kit import SOURCES
-from support import run
-
-from ptxtool.run.gpu import installed_architectures
+from support import DEVICES, run
 
 BUILD_TYPES = pytest.mark.parametrize("build_type", ["Debug", "Release"])
-NO_GPU = pytest.mark.skipif(not installed_architectures(), reason="needs a GPU")
-DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=NO_GPU)])
 
 
 @DEVICES
