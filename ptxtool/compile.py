@@ -41,7 +41,7 @@ def compile_source(
         raise UsageError(message(f"compile writes bitcode, not {output.suffix}", way_out))
     language = _language(source, user_flags)
     if not language:
-        from ptxtool.link.scan import assemble
+        from ptxtool.link.read.scanner import assemble
 
         write_atomically(output, assemble(source))
         return

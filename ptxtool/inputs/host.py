@@ -73,7 +73,7 @@ def _of_elf(data: bytes, name: str) -> Cargo:
 def _of_bitcode(data: bytes, name: str) -> Cargo:
     """With -flto the host's code is bitcode too, and only LLVM can read its variables."""
     from ptxtool.cache import Cache, digest, key_of
-    from ptxtool.link.workers import Crash, Workers
+    from ptxtool.link.parallel.workers import Crash, Workers
 
     cache, key = Cache(), key_of("cargo of host bitcode", digest(data))
     stored = cache.get(key)

@@ -7,7 +7,7 @@ from ptxtool.arch import Arch
 from ptxtool.cache import Cache, key_of
 from ptxtool.cubin import Kernel, read_cubin
 from ptxtool.errors import InputError, InternalError, message
-from ptxtool.link.workers import Crash, Workers
+from ptxtool.link.parallel.workers import Crash, Workers
 from ptxtool.policy import Policy
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.cuda import Toolkit

@@ -16,7 +16,7 @@ from ptxtool.arch import LLVM_MAJOR, Arch, require_supported
 from ptxtool.cache import cache_dir, size_limit
 from ptxtool.errors import InputError, ToolError, message
 from ptxtool.insight import trial
-from ptxtool.link.workers import Crash, Workers
+from ptxtool.link.parallel.workers import Crash, Workers
 from ptxtool.toolkit.clang import builtin_clang, find_clang
 from ptxtool.toolkit.cuda import find_toolkit
 from ptxtool.toolkit.process import run

@@ -15,9 +15,9 @@ from ptxtool.inputs.code import Code
 from ptxtool.insight.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.insight.contents import read_contents
 from ptxtool.insight.occupancy import occupancy
-from ptxtool.link.scan import Scanner
-from ptxtool.link.summary import KERNEL
-from ptxtool.link.workers import Workers
+from ptxtool.link.parallel.workers import Workers
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.read.summary import KERNEL
 from ptxtool.ptx.file import read_ptx
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 

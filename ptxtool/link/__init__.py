@@ -1,1 +1,1 @@
-"""The link. Start at driver.py, which calls a module for each stage."""
+"""The link. Start at driver.py, which calls a package for each stage."""

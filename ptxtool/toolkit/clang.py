@@ -11,6 +11,7 @@ from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
 from ptxtool.ir.module import TRIPLE
+from ptxtool.legalize import by_value
 from ptxtool.policy import Policy
 from ptxtool.toolkit.process import run
 
@@ -77,6 +78,8 @@ def language_flags(
     else:
         flags = [f"--target={TRIPLE}", "-flto"]
     flags += ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
+    if language != "c":
+        flags += by_value.CLANG_FLAGS
     if clang.resource_dir:
         flags += [f"-resource-dir={clang.resource_dir}"]
     return flags + header_flags(language, libc=libc)

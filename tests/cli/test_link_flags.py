@@ -1,6 +1,7 @@
 """The link takes what build systems pass to a Unix linker."""
 
 import numpy as np
+import pytest
 from support import KERNEL
 
 from ptxtool.run import launch
@@ -45,6 +46,26 @@ def test_a_sysroot_replaces_our_library_and_start_up_code(project):
     project.ptxtool("run", "--device=cpu", program, status=7)
     other = project.compile("other.c", "int getchar(void); int main() { return getchar(); }")
     assert "undefined symbol: getchar" in project.refusal(other, "--sysroot=root", output="other")
+
+
+@pytest.mark.parametrize("declared", ["*%s", "%s[]"], ids=["pointers", "arrays"])
+def test_start_up_code_may_declare_the_tables_either_way(project, declared):
+    bounds = ", ".join(declared % f"__init_array_{end}" for end in ("start", "end"))
+    source = f"""typedef void (*F)(void); extern F {bounds}; volatile int n = 1;
+    __attribute__((constructor(200))) static void second(void) {{ n *= 5; }}
+    __attribute__((constructor(101))) static void first(void) {{ n += 2; }}
+    {KERNEL} void _start(int *p) {{
+      for (F *f = __init_array_start; f != __init_array_end; f++) (*f)();
+      *p = n;
+    }}"""
+    out = np.zeros(1, np.int32)
+    launch(
+        project.link("k.ptx", project.compile("k.c", source), "-nostdlib"),
+        "_start",
+        out,
+        device="cpu",
+    )
+    assert out[0] == 15
 
 
 def test_a_users_memcpy_does_not_come_to_call_itself(project):

@@ -13,7 +13,7 @@ from ptxtool.ir.layout import Layout
 from ptxtool.ir.module import DATA_LAYOUT, HEADER, Module
 from ptxtool.ir.syntax import quote, seal, spell, string_bytes, unquote
 from ptxtool.legalize import debug_info, passes
-from ptxtool.link.summarize import summarize
+from ptxtool.link.read.summarize import summarize
 
 BAITS = [
     " = frem float %a, %b",

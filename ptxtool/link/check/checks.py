@@ -1,0 +1,133 @@
+"""Every reason to refuse a link that is known before code is generated."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ptxtool.arch import Arch
+from ptxtool.errors import InputError, message
+from ptxtool.graphs import reach
+from ptxtool.legalize import names, prototypes
+from ptxtool.legalize.finding import Finding
+from ptxtool.link.job import PROGRAM, Job
+from ptxtool.link.parallel.workers import Workers
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.read.summary import KERNEL, VARIABLE
+from ptxtool.link.resolve.program import Definition, Program
+
+if TYPE_CHECKING:
+    from ptxtool.link.check.report import Report
+
+NOT_A_PROGRAM = (
+    "no input defines main, and a name without a known suffix asks for a program; "
+    "for kernels, end it in .ptx, .cubin or .fatbin, and for a library in .bc or .ll"
+)
+
+
+def check(job: Job, programs: Sequence[Program], scanner: Scanner, workers: Workers) -> None:
+    if job.format not in ("ptx", "cubin"):
+        job.toolkit.program("fatbinary")  # refuses now, and not after the slow part
+    if job.llvm_options:
+        from ptxtool.link.check.llvm_options import check_llvm_options
+
+        check_llvm_options(job.llvm_options, workers)
+    problems = [text for each in programs for text in _Checker(job, each, scanner).problems()]
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+
+
+class _Checker:
+    def __init__(self, job: Job, program: Program, scanner: Scanner) -> None:
+        self._job, self._program, self._scanner = job, program, scanner
+
+    @cached_property
+    def _report(self) -> "Report":
+        from ptxtool.link.check.report import Report
+
+        return Report(self._job, self._program, self._scanner)
+
+    def problems(self) -> Iterator[str]:
+        job, program = self._job, self._program
+        if job.format == PROGRAM and not program.is_executable:
+            yield message(f"cannot write {job.output}", NOT_A_PROGRAM)
+        for unit in program.units:
+            if unit.code.form == "cubin" and job.format == "ptx":
+                headline = f"{unit.code.name} holds machine code, which cannot become PTX"
+                yield message(headline, "write a .cubin or a .fatbin")
+        for name, definitions in program.duplicates.items():
+            yield self._report.duplicate(name, definitions)
+        for name, users in program.undefined.items():
+            # nvlink knows more of the driver's symbols than we do, and checks its own inputs.
+            if any(user.is_ir for user in users) or job.format == "ptx":
+                yield self._report.undefined(name, users)
+        yield from self._names()
+        yield from self._calls()
+        yield from self._findings()
+        yield from self._architectures()
+        for destructor in program.destructors:
+            yield self._report.unstarted("destructor", destructor)
+
+    def _names(self) -> Iterator[str]:
+        program, exports = self._program, self._job.exports
+        lost = {alias.symbol.name: alias for alias in program.lost_aliases}
+        for name in exports:
+            if name not in lost and name not in program.host_names.values():
+                yield self._report.unknown_export(name)
+        found = {*lost, *program.host_names.values()}
+        for name in self._job.registered or ():
+            if name not in found:
+                yield self._report.unknown_registered(name)
+        for name, alias in lost.items():
+            real = alias.unit and alias.unit.definitions[alias.symbol.addresses[0]]
+            if name in exports or (real and real.symbol.kind == KERNEL):
+                yield self._report.second_name(alias)
+        for definition, name in program.host_names.items():
+            demanded = definition.symbol.kind == KERNEL or name in exports
+            if demanded and not names.can_spell(name):
+                yield self._report.unspellable(definition, name)
+
+    def _calls(self) -> Iterator[str]:
+        for caller in self._program.live:
+            for name, shapes in caller.symbol.call_shapes.items():
+                callee = caller.uses[name].target if name in caller.uses else None
+                if callee and callee.symbol.kind in (KERNEL, VARIABLE):
+                    yield self._report.not_callable(caller, name, callee)
+                elif callee and callee.symbol.shape and self._job.check_prototypes:
+                    for shape in shapes:
+                        own = callee.symbol.shape
+                        if shape != own and not prototypes.can_adapt(shape, own):
+                            yield self._report.mismatch(caller, name, shape, callee)
+
+    @cached_property
+    def _always_reached(self) -> dict[Definition, Definition | None]:
+        """Code that asks for the architecture may guard what it uses. The back end tells."""
+        live = self._program.live
+        starts = [each for each, user in live.items() if not user]
+        found = reach(starts, lambda each: () if each.symbol.asks_for_arch else each.targets())
+        return {each: user for each, user in found.items() if not each.symbol.asks_for_arch}
+
+    def _findings(self) -> Iterator[str]:
+        number = self._program.target.arch.number
+        for unit in self._program.units:
+            for finding in map(Finding._make, unit.summary.findings):
+                definition = unit.definitions.get(finding.symbol)
+                if not definition or definition not in self._program.live:
+                    continue
+                fixed_by = finding.fixed_by_arch
+                if not fixed_by or (number < fixed_by and definition in self._always_reached):
+                    yield self._report.finding(definition, finding)
+
+    def _architectures(self) -> Iterator[str]:
+        arch = self._program.target.arch
+        built = {each: each.symbol.arch for each in self._program.live if each.unit}
+        built |= {each: each.unit.summary.arch for each in built if each.unit and not each.is_ir}
+        too_new = {n for n in set(built.values()) if (a := Arch.named(n)) and not arch.can_run(a)}
+        reported = set()
+        for unit in self._program.units:
+            if unit.code.arch and arch.can_run(unit.code.arch) and not unit.code.suits(arch):
+                yield self._report.other_generation(unit.code.name, unit.code.arch)
+        for definition, name in built.items() if too_new else ():
+            is_certain = definition in self._always_reached or not self._program.live[definition]
+            if name in too_new and definition.unit not in reported and is_certain:
+                reported.add(definition.unit)
+                yield self._report.too_new(definition, name)

@@ -1,0 +1,1 @@
+"""Package: join the results into the output, and hold it to its budgets."""

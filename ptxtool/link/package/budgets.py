@@ -1,0 +1,66 @@
+"""Refuse a link in which a kernel uses more than its budget, by the figures of `inspect`."""
+
+from collections.abc import Iterator, Sequence
+
+from ptxtool.cache import Cache
+from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
+from ptxtool.demangle import demangle
+from ptxtool.errors import InputError, message
+from ptxtool.insight.assemble import Ptx, assembled_kernels
+from ptxtool.link.job import Budgets, Job
+from ptxtool.link.package.images import Image
+from ptxtool.link.parallel.workers import Workers
+from ptxtool.link.split.plan import wants
+
+_UNITS = {
+    "registers": "registers",
+    "spills": "bytes of spills",
+    "stack": "bytes of stack",
+    "shared": "bytes of shared memory",
+}
+_ADVICE = {
+    "registers": "__launch_bounds__ makes ptxas use fewer, and may make it spill",
+    "spills": "keep fewer values live at once, or loosen its __launch_bounds__",
+    "stack": "local arrays, spills and the frames of the functions that it calls all count",
+    "shared": "the __shared__ variables of the functions that it calls count too",
+}
+
+
+def enforce(job: Job, images: Sequence[Image], cache: Cache, workers: Workers) -> None:
+    kernels = {}
+    modules = []
+    for image in images:
+        arch, (has_cubin, _) = image.program.target.arch, wants(job, image.program)
+        if has_cubin:
+            kernels[arch] = read_cubin(image.cubin, str(job.output)).kernels
+        else:
+            modules.append(Ptx(str(job.output), image.ptx, arch, job.policy.debug_info == "full"))
+    assembled = assembled_kernels(modules, job.toolkit, cache, workers)
+    kernels.update(zip((module.arch for module in modules), assembled, strict=True))
+    problems = [
+        problem
+        for arch in sorted(kernels)
+        for kernel in kernels[arch]
+        for problem in _excesses(kernel, f"kernel {demangle(kernel.name)} on {arch}", job.budgets)
+    ]
+    if problems:
+        raise InputError(*problems)
+
+
+def _excesses(kernel: Kernel, who: str, budgets: Budgets) -> Iterator[str]:
+    for resource, limit in budgets._asdict().items():
+        used, budget = getattr(kernel, resource), f"its budget of {limit} (--max-{resource})"
+        if limit is None:
+            continue
+        if used is None:
+            yield message(
+                f"{who} cannot be held to {budget}: the figure is unknown",
+                "spills are recorded by CUDA 12.9 or newer, for up to 8191 accesses in a function",
+            )
+        elif used == UNBOUNDED:
+            yield message(
+                f"{who} has an unbounded stack, over {budget}",
+                "it reaches recursion, or an alloca whose size is known only at run time",
+            )
+        elif used > limit:
+            yield message(f"{who} uses {used} {_UNITS[resource]}, over {budget}", _ADVICE[resource])

@@ -1,0 +1,59 @@
+"""Merge inputs into one library of IR. It is neither repaired nor optimised, so it suits any GPU
+and any build type that its inputs do."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ptxtool.arch import Target
+from ptxtool.errors import InputError, message
+from ptxtool.inputs.objects import Code
+from ptxtool.link.job import Job
+from ptxtool.link.parallel.workers import Crash, Workers
+from ptxtool.link.read.files import Inputs
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.resolve.program import Program
+from ptxtool.link.resolve.symbols import SymbolTable
+
+
+def merge_library(job: Job, inputs: Inputs, scanner: Scanner, workers: Workers) -> bytes:
+    if all(given.is_archive for given, _ in inputs) and not (job.exports or job.wanted):
+        inputs = [(given, True) for given, _ in inputs]  # nothing else could need a member
+    table = SymbolTable(scanner, job.targets[0].arch if job.targets else None)
+    table.add_inputs(inputs)
+    table.extract([*job.exports, *job.wanted])
+    problems = [
+        f"{u.code.name} is not LLVM IR, so it cannot join a library"
+        for u in table.units
+        if not u.is_ir
+    ]
+    if not job.targets:
+        several = (
+            o for given, _ in inputs for o in given.objects if len({c.arch for c in o.code}) > 1
+        )
+        way_out = "choose one with --arch, or keep them all in an archive"
+        problems += [message(f"{o.name} holds several architectures", way_out) for o in several]
+    if table.duplicates:
+        from ptxtool.link.check.report import Report
+
+        target = Target(job.toolkit.architectures[0])
+        program = Program(target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, {})
+        report = Report(job, program, scanner)
+        problems += [report.duplicate(*entry) for entry in table.duplicates.items()]
+    if problems:
+        raise InputError(*problems)
+    codes = [unit.code for unit in table.units]
+    (result,) = workers.map("merge", partial(_merge, job.format), [codes])
+    if isinstance(result, Crash):
+        raise InputError(message(f"cannot merge the inputs of {job.output}", result.last_words))
+    return result
+
+
+def _merge(output_format: str, codes: Sequence[Code]) -> bytes:
+    from ptxtool.ir import llvm
+    from ptxtool.ir.module import HEADER
+    from ptxtool.legalize.host_habits import for_merging
+    from ptxtool.link.read.readers import read_ir
+
+    modules = [llvm.parse(for_merging(llvm.text_of(read_ir(code)))) for code in codes]
+    merged = llvm.merge(modules or [llvm.parse(HEADER)])
+    return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())

@@ -1,0 +1,56 @@
+"""What a link has to say besides errors: warnings, remarks and --why."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+
+from ptxtool.link.job import Job
+from ptxtool.link.package.images import Image
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.resolve.program import Program
+from ptxtool.link.split.tasks import Compiled
+from ptxtool.toolkit import nvidia
+
+# Said of a variable in a cycle, which has to be declared `.extern` ahead of its definition.
+# And by CUDA 12, in a Debug link of objects that have no debug information.
+_SPURIOUS = re.compile(
+    r"Unresolved extern variable .* ignoring extern qualifier|\.debug_\w+ section not found"
+)
+_UNKNOWN_STACK = re.compile(r"Stack size for entry function .* cannot be statically determined")
+
+
+def warnings(job: Job, image: Image) -> Iterator[str]:
+    program = image.program
+    if not (program.host_names or job.offload):
+        cause = "there is no start-up code" if program.is_executable else "no input has a kernel"
+        yield f"{job.output} is empty: {cause}"
+    quiet_stack = program.is_executable or not job.stack_size_warning  # `run` sets a large one
+    for said in (each for log in image.logs if "warning" in log for each in nvidia.messages(log)):
+        if not (_SPURIOUS.search(said.text) or (quiet_stack and _UNKNOWN_STACK.search(said.text))):
+            yield _readable(said.text)
+
+
+def print_why(job: Job, programs: Sequence[Program], scanner: Scanner) -> None:
+    for name in job.why:
+        from ptxtool.link.check.why import why
+
+        print("\n".join(why(name, program, scanner) for program in programs))
+
+
+def print_llvm_output(results: Sequence[Compiled]) -> None:
+    lines = (line for result in results for line in result.llvm_log.splitlines())
+    for line in dict.fromkeys(lines):
+        if remark := re.match(r"remark: (.*?:\d+:\d+): (.*)", line):
+            line = f"{remark[1]}: remark: {remark[2]}"
+        print(_readable(line), file=sys.stderr)
+
+
+def _readable(text: str) -> str:
+    from urllib.parse import unquote
+
+    from ptxtool.demangle import demangle
+
+    text = re.sub(r"\$(?:[0-9a-f]{6}\d*|host)\b", "", text)
+    text = re.sub(r"\b_Z\w+", lambda name: demangle(name[0]), text)
+    place, remark, rest = text.partition(": remark: ")
+    return unquote(place) + remark + rest if remark else text

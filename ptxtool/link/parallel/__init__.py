@@ -1,0 +1,1 @@
+"""Worker processes, their share of the machine, and a record of their time."""

@@ -1,0 +1,1 @@
+"""Resolve: choose definitions and archive members, find what the kernels reach, and name it."""

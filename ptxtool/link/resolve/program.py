@@ -1,0 +1,74 @@
+"""The resolved link: definitions, and which of them each name in each input stands for."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ptxtool.arch import Target
+from ptxtool.inputs.objects import Code
+from ptxtool.link.read.summary import ALIAS, Summary, Symbol
+
+
+class Unit:
+    """An input that takes part in the link."""
+
+    def __init__(self, code: Code, digest: str, summary: Summary, *, is_ours: bool) -> None:
+        self.code, self.digest, self.summary = code, digest, summary
+        self.is_ours = is_ours  # libdevice or our runtime, which give way to the user's code
+        self.is_ir = code.form in ("bitcode", "ll")
+        self.definitions = {symbol.name: Definition(symbol, self) for symbol in summary.symbols}
+
+
+class Reference(NamedTuple):
+    target: "Definition | None"  # None for a weak symbol that nothing defines
+    offset: int = 0
+
+
+class Definition:
+    __slots__ = ("name", "symbol", "unit", "uses")
+
+    def __init__(self, symbol: Symbol, unit: Unit | None = None) -> None:
+        self.symbol = symbol
+        self.unit = unit  # None for what the driver provides
+        self.name = symbol.name  # in the output
+        self.uses: dict[str, Reference] = {}  # by the name that its input has for each
+
+    @property
+    def is_ir(self) -> bool:
+        return self.unit is not None and self.unit.is_ir
+
+    @property
+    def is_users(self) -> bool:
+        return self.unit is not None and not self.unit.is_ours
+
+    def behind_aliases(self) -> Reference:
+        real, offset = self, 0
+        while real.symbol.kind == ALIAS and real.unit:
+            # An alias stands for its own file's definition, even a weak one that lost its name.
+            offset += real.symbol.offset
+            real = real.unit.definitions[real.symbol.addresses[0]]
+        return Reference(real, offset)
+
+    def targets(self) -> Iterable["Definition"]:
+        return [reference.target for reference in self.uses.values() if reference.target]
+
+
+class Program(NamedTuple):
+    target: Target
+    units: list[Unit]
+    # All that is reached, each with the definition that first reached it; None for a root.
+    live: dict[Definition, Definition | None]
+    host_names: dict[Definition, str]  # what is looked up from outside, and by which name
+    constructors: list[Definition]  # those that the link has to evaluate, in order
+    destructors: list[Definition]  # those that nothing will run
+    undefined: dict[str, list[Definition]]  # with their users
+    duplicates: dict[str, list[Definition]]
+    lost_aliases: list[Definition]  # second names for the host, which PTX cannot have
+    is_executable: bool
+    unused_members: dict[str, Code]  # of the user's archives, by each name that they define
+
+    def chain_to(self, definition: Definition) -> list[Definition]:
+        """From a definition back to the root that reaches it."""
+        chain = [definition]
+        while user := self.live.get(chain[-1]):
+            chain.append(user)
+        return chain

@@ -1,0 +1,162 @@
+"""Walk from the kernels, taking in libraries as they are needed, until every name is bound."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ptxtool.arch import Arch, Target, require_supported
+from ptxtool.graphs import reach
+from ptxtool.inputs import objects
+from ptxtool.legalize.library_calls import LIBM, library_names
+from ptxtool.link.job import PROGRAM, Job
+from ptxtool.link.read.files import Inputs
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.read.summary import ALIAS, FUNCTION, KERNEL, Hook
+from ptxtool.link.resolve import provided, roots, tables
+from ptxtool.link.resolve.binder import Binder
+from ptxtool.link.resolve.program import Definition, Program, Unit
+from ptxtool.link.resolve.symbols import SymbolTable
+
+
+def default_target(job: Job, inputs: Inputs, scanner: Scanner) -> Target:
+    units = _load(job, None, inputs, scanner).units
+    named = [unit.code.arch or Arch.named(unit.summary.arch) for unit in units]
+    arch = max(filter(None, named), default=job.toolkit.architectures[0])
+    require_supported(arch, job.toolkit.architectures)
+    return Target(arch)
+
+
+def resolve(job: Job, target: Target, inputs: Inputs, scanner: Scanner) -> Program:
+    return _Resolver(job, _load(job, target.arch, inputs, scanner)).program(target)
+
+
+def _load(job: Job, arch: Arch | None, inputs: Inputs, scanner: Scanner) -> SymbolTable:
+    table = SymbolTable(scanner, arch)
+    table.add_inputs(inputs)
+    entry = ("_start", "main") if job.format == PROGRAM else ()
+    table.extract([*job.exports, *job.wanted, *(job.registered or ()), *entry])
+    return table
+
+
+class _Resolver:
+    def __init__(self, job: Job, table: SymbolTable) -> None:
+        self._job, self._table = job, table
+        self._binder = Binder(table, prefer_driver=job.offload)
+        self._opened: set[Path] = set()
+        self._is_executable = self._start_up()
+        self._has_host = roots.has_host(table.units)
+
+    def _start_up(self) -> bool:
+        winners = self._table.winners
+        has_main = "main" in winners and winners["main"].symbol.kind in (FUNCTION, ALIAS)
+        if has_main:
+            self._table.extract(["_start"])
+        if has_main and "_start" not in winners and self._job.start_files:
+            from ptxtool.runtime.libraries import startup_object
+
+            self._table.load(objects.read(startup_object()).objects[0].code, ours=True)
+        return has_main or "_start" in winners
+
+    def program(self, target: Target) -> Program:
+        live = self._close()
+        if self._add_tables(live):
+            live = self._close()
+        is_started = self._is_executable or self._job.constructor_kernels
+        host_names, lost_aliases = self._roots()
+        if self._has_host:  # such as a template's variable, kept only because it is used
+            used = (each for each in live if each.is_users and roots.is_nameable(each.symbol))
+            host_names = {each: each.symbol.name for each in used} | host_names
+        return Program(
+            target,
+            self._table.units,
+            live,
+            host_names,
+            *(([], []) if is_started else self._hooks()),
+            self._binder.missing,
+            self._table.duplicates,
+            lost_aliases,
+            self._is_executable,
+            self._table.unused_members(),
+        )
+
+    def _roots(self) -> roots.Roots:
+        demanded = [*self._job.exports, *(self._job.registered or ()), tables.KEEP_TABLE]
+        return roots.find(self._table, demanded, for_a_host=self._has_host)
+
+    def _close(self) -> dict[Definition, Definition | None]:
+        """Walk from the roots until no library has more to give."""
+        binder, live = self._binder, self._walk()
+        while self._supply(list(binder.missing)) or binder.break_library_loops(live):
+            live = self._walk()
+        needs_driver = any(name in provided.DRIVER_FUNCTIONS for name in binder.missing)
+        return self._walk(use_driver=True) if needs_driver else live
+
+    def _walk(self, *, use_driver: bool = False) -> dict[Definition, Definition | None]:
+        self._binder.start_again(use_driver=use_driver)
+        bind = self._binder.bind
+        live = reach(sorted(self._roots().names, key=lambda d: d.symbol.kind != KERNEL), bind)
+        # Second, so that a chain in a message ends at a kernel whenever it can.
+        constructors, destructors = self._hooks()
+        wanted = filter(None, map(self._table.winners.get, (*self._job.wanted, "main")))
+        rest = [*constructors, *destructors, *(each.behind_aliases().target for each in wanted)]
+        rest_of_roots = [each for each in rest if each and each not in live]
+        return live | reach(rest_of_roots, lambda each: [t for t in bind(each) if t not in live])
+
+    def _supply(self, names: list[str]) -> bool:
+        table = self._table
+        if table.extract(library_names(n)[0] if n.startswith(LIBM) else n for n in names):
+            return True
+        names = [library_names(name)[1] if name.startswith(LIBM) else name for name in names]
+        names = [name for name in names if not self._binder.is_the_drivers(name)]
+        libraries = [self._job.toolkit.libdevice] * any(n.startswith("__nv_") for n in names)
+        if self._job.default_libraries and names:
+            from ptxtool.runtime.libraries import libraries_for
+
+            libraries += libraries_for(names)
+        for path in libraries:
+            if path not in self._opened:
+                self._opened.add(path)
+                table.offer(objects.read(path), ours=True)
+        return table.extract(names, ours=True)
+
+    def _hooks(self) -> tuple[list[Definition], list[Definition]]:
+        units = self._table.units
+        return (
+            self._in_order((hook, u) for u in units for hook in u.summary.constructors),
+            self._in_order((hook, u) for u in units for hook in u.summary.destructors),
+        )
+
+    def _in_order(self, hooks: Iterable[tuple[Hook, Unit]]) -> list[Definition]:
+        functions = []
+        for hook, unit in sorted(hooks, key=lambda pair: pair[0].priority):
+            variable = unit.definitions.get(hook.variable)
+            function = self._binder.look_up(hook.function, unit)
+            if function and (not variable or self._table.is_linked(variable)):
+                functions.append(function.behind_aliases().target or function)
+        return functions
+
+    def _add_tables(self, live: Iterable[Definition]) -> bool:
+        """True if the link needs any tables of the linker's own."""
+        generated = self._binder.generated
+
+        def named(functions: Iterable[Definition]) -> list[str]:
+            first = len(generated)
+            generated.update({f"ptxtool.entry.{i}": f for i, f in enumerate(functions, first)})
+            return list(generated)[first:]
+
+        lines = []
+        walkers = [
+            d.unit for d in live if d.unit and tables.BOUNDS.intersection(d.symbol.addresses)
+        ]
+        if self._is_executable and walkers:
+            needs = walkers[0].summary.needs
+            as_arrays = any(needs[name].is_array for name in tables.BOUNDS & needs.keys())
+            lines += tables.for_start_up_code(*map(named, self._hooks()), as_arrays=as_arrays)
+        elif self._is_executable:
+            lines += tables.kernels(*map(named, self._hooks()))
+        elif self._job.constructor_kernels:
+            lines += tables.for_loader(*map(named, self._hooks()))
+        exported = (d for d, name in self._roots().names.items() if name in self._job.exports)
+        lines += tables.keep_table(named(d for d in exported if d.symbol.kind == FUNCTION))
+        if lines:
+            self._table.load_generated(tables.as_code(lines, list(generated)))
+        return bool(lines)

@@ -1,0 +1,113 @@
+"""The symbol table: which definition wins each name, and which archive members are needed."""
+
+from collections.abc import Iterable, Sequence
+
+from ptxtool.arch import Arch
+from ptxtool.errors import InputError, message
+from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code, Input
+from ptxtool.link.read.files import Inputs
+from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.read.summary import COMMON, LOCAL, STRONG
+from ptxtool.link.resolve.program import Definition, Unit
+
+_OURS_WEAK, _OURS, _REPEATED, _WEAK, _COMMON, _STRONG, _LINKER = range(7)
+
+
+class SymbolTable:
+    def __init__(self, scanner: Scanner, arch: Arch | None) -> None:
+        self._scanner, self._arch = scanner, arch
+        self.units: list[Unit] = []
+        self.winners: dict[str, Definition] = {}
+        self.duplicates: dict[str, list[Definition]] = {}
+        self._ranks: dict[str, tuple[int, int]] = {}
+        self._comdats: dict[str, Unit] = {}
+        self._lazy: dict[bool, dict[str, Code]] = {False: {}, True: {}}  # the user's, and ours
+        self._loaded: set[int] = set()
+
+    def add_inputs(self, inputs: Inputs) -> None:
+        eager: list[Code] = []
+        for given, whole in inputs:
+            if given.objects and not any(each.code for each in given.objects):
+                what = "holds only host objects" if given.is_archive else "is a host object"
+                raise InputError(
+                    message(f"{given.path} {what}, with no device code", COMPILE_FOR_DEVICE)
+                )
+            if given.is_archive and not whole:
+                self.offer(given)
+            else:
+                eager += [code for each in given.objects for code in each.code_for(self._arch)]
+        self.load(eager)
+
+    def offer(self, library: Input, *, ours: bool = False) -> None:
+        """Make a library's members available. The first to offer a name provides it."""
+        members = [(m, code) for m in library.objects for code in m.code_for(self._arch)]
+        summaries = iter(self._scanner.summaries([code for m, code in members if not m.indexed]))
+        for member, code in members:
+            names = member.indexed or [
+                s.name for s in next(summaries).symbols if s.linkage != LOCAL
+            ]
+            for name in names:
+                self._lazy[ours].setdefault(name, code)
+
+    def is_linked(self, definition: Definition) -> bool:
+        symbol = definition.symbol
+        return symbol.linkage == LOCAL or self.winners[symbol.name] is definition
+
+    def is_offered(self, name: str) -> bool:
+        """Whether an archive of the user's has it, in a member that is not loaded yet."""
+        return name in self._lazy[False] and id(self._lazy[False][name]) not in self._loaded
+
+    def unused_members(self) -> dict[str, Code]:
+        return {name: code for name, code in self._lazy[False].items() if self.is_offered(name)}
+
+    def extract(self, names: Iterable[str], *, ours: bool = False) -> bool:
+        """Load the members that define these names. True if there were any."""
+        before, lazy = len(self.units), self._lazy[ours]
+        while wanted := {n: lazy[n] for n in names if n in lazy and n not in self.winners}:
+            self._scanner.summaries(list(wanted.values()))  # all at once, for the workers' sake
+            loaded = [
+                self._add(code, ours)
+                for name, code in wanted.items()
+                if name not in self.winners and id(code) not in self._loaded
+            ]
+            # As on a host, a member of the user's is loaded for any mention of it. Ours wait
+            # until they are reached.
+            names = [] if ours else _needs(loaded)
+        return len(self.units) > before
+
+    def load(self, codes: Sequence[Code], *, ours: bool = False) -> None:
+        self._scanner.summaries(codes)
+        self.extract(_needs([self._add(code, ours) for code in codes]))
+
+    def load_generated(self, code: Code) -> Unit:
+        """The linker's own definitions replace any others."""
+        return self._add(code, ours=True, rank=_LINKER)
+
+    def _add(self, code: Code, ours: bool, rank: int | None = None) -> Unit:
+        (summary,) = self._scanner.summaries([code])
+        unit = Unit(code, self._scanner.digest(code), summary, is_ours=ours)
+        self.units.append(unit)
+        self._loaded.add(id(code))
+        for name, definition in unit.definitions.items():
+            symbol = definition.symbol
+            if symbol.linkage == LOCAL:
+                continue
+            own = (rank or self._rank(definition, unit), symbol.size * (symbol.linkage == COMMON))
+            held = self._ranks.get(name, (-1, 0))
+            if own > held:
+                self.winners[name], self._ranks[name] = definition, own
+            elif own[0] == held[0] == _STRONG:
+                self.duplicates.setdefault(name, [self.winners[name]]).append(definition)
+        return unit
+
+    def _rank(self, definition: Definition, unit: Unit) -> int:
+        symbol = definition.symbol
+        if unit.is_ours:
+            return _OURS if symbol.linkage == STRONG else _OURS_WEAK
+        if symbol.comdat and self._comdats.setdefault(symbol.comdat, unit) is not unit:
+            return _REPEATED
+        return {STRONG: _STRONG, COMMON: _COMMON}.get(symbol.linkage, _WEAK)
+
+
+def _needs(units: Sequence[Unit]) -> list[str]:
+    return [name for unit in units for name, need in unit.summary.needs.items() if not need.weak]

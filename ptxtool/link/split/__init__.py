@@ -1,0 +1,1 @@
+"""Split: divide the program into partitions, and write a recipe for each."""

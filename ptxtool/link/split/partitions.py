@@ -1,0 +1,183 @@
+"""Divide a program into partitions that compile on their own, to the same code as one.
+
+Whatever has state or an address has one *home*, beside its only user if it has just one. A function
+small enough to be inlined is *copied* to each partition that calls it, or *lent* for inlining if it
+needs a home as well. Clusters of homes are then grouped by the hashes of their names, so that an
+edit or a new kernel leaves the other partitions as they were.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+
+from ptxtool.graphs import components, reach
+from ptxtool.ir.module import CONSTANT, SHARED
+from ptxtool.link.read.summary import FUNCTION, VARIABLE
+from ptxtool.link.resolve.program import Definition, Program
+
+VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
+Partition = dict[Definition, str]
+
+# In IR instructions. LLVM inlines functions of up to about 550 on this target.
+_INLINE_LIMIT = 700
+_PARTITION_LIMIT = 2000
+_FOLDED_CONSTANT_BYTES = 4096
+
+
+def _successors(definition: Definition) -> list[Definition]:
+    return [target for target in definition.targets() if target.is_ir]
+
+
+def whole(program: Program) -> list[Partition]:
+    definitions = [each for each in program.live if each.is_ir]
+    return [{each: VISIBLE if each in program.host_names else INTERNAL for each in definitions}]
+
+
+def split(program: Program, *, optimized: bool) -> list[Partition]:
+    """The costliest partition comes first."""
+    if program.constructors or any(unit.summary.indivisible for unit in program.units):
+        return whole(program)
+    plan = _Plan(program, optimized)
+    groups = list(_grouped(plan.clusters(), plan.limit()))
+    if len(groups) < 2:
+        return whole(program)
+    return plan.partitions(sorted(groups, key=lambda group: -sum(c.cost for c in group)))
+
+
+class _Cluster:
+    """Definitions that stay together."""
+
+    def __init__(self, first: Definition) -> None:
+        assert first.unit
+        # By file first: an edit then touches few partitions, and a partition reads few files.
+        source, name = (_hash(text) for text in (first.unit.summary.source, first.symbol.name))
+        self.key = source << 32 | name
+        self.cost = 0
+        self.joined: _Cluster | None = None
+
+    def leader(self) -> "_Cluster":
+        cluster = self
+        while cluster.joined:
+            cluster = cluster.joined
+        return cluster
+
+
+def _hash(text: str) -> int:
+    # Multiplying spreads the checksums of names that differ in one digit.
+    return zlib.crc32(text.encode(errors="replace")) * 0x9E3779B1 % (1 << 32)
+
+
+def _join(clusters: set[_Cluster]) -> None:
+    leader, *others = sorted({each.leader() for each in clusters}, key=lambda each: each.key)
+    for other in others:
+        other.joined = leader
+        leader.cost += other.cost
+
+
+def _grouped(clusters: list[_Cluster], limit: int, bit: int = 63) -> Iterator[list[_Cluster]]:
+    if len(clusters) < 2 or bit < 0 or sum(each.cost for each in clusters) <= limit:
+        yield from [clusters] if clusters else []
+        return
+    for side in (0, 1):
+        yield from _grouped([c for c in clusters if c.key >> bit & 1 == side], limit, bit - 1)
+
+
+class _Plan:
+    def __init__(self, program: Program, optimized: bool) -> None:
+        self._program, self._optimized = program, optimized
+        self._definitions = [each for each in program.live if each.is_ir]
+        self._addressed = {
+            target
+            for each in self._definitions
+            for name in each.symbol.addresses
+            if name in each.uses and (target := each.uses[name].target)
+        }
+        self._costs: dict[Definition, int] = {}
+        self._portable: set[Definition] = set()  # worth having wherever it is used
+        self._home: dict[Definition, _Cluster] = {}
+        self._users: dict[Definition, set[_Cluster]] = {each: set() for each in self._definitions}
+        groups = list(components(self._definitions, _successors))
+        for group in groups:
+            self._weigh(group)
+        for group in reversed(groups):
+            self._place(group)
+
+    def _weigh(self, group: list[Definition]) -> None:
+        for each in group:
+            symbol = each.symbol
+            calls = ((each.uses[name].target, count) for name, count in symbol.calls.items())
+            inlined = sum(self._costs[t] * n for t, n in calls if t and t in self._portable)
+            cost = self._costs[each] = symbol.weight + inlined + symbol.size // 256 + 1
+            if len(group) > 1 or each in each.targets() or symbol.space == SHARED:
+                continue
+            if symbol.kind == FUNCTION:
+                small = self._optimized and not symbol.inlining and cost <= _INLINE_LIMIT
+                portable = small or symbol.inlining == "always"
+            else:
+                copies_fit = symbol.space != CONSTANT or self._needs_home(each)
+                portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES and copies_fit
+            if portable and (self._optimized or not self._needs_home(each)):
+                self._portable.add(each)
+
+    def _needs_home(self, definition: Definition) -> bool:
+        if definition in self._program.host_names or not self._program.live[definition]:
+            return True
+        if definition.symbol.kind == VARIABLE:
+            return definition.symbol.address_matters
+        return definition in self._addressed
+
+    def _place(self, group: list[Definition]) -> None:
+        """All its users have been placed."""
+        users = set().union(*(self._users[each] for each in group))
+        holders = users if group[0] in self._portable else set()
+        if group[0] not in self._portable or self._needs_home(group[0]):
+            cost = sum(self._costs[each] for each in group)
+            home = next(iter(users)) if len(users) == 1 else None
+            if not home or (self._may_leave(group) and home.cost + cost > _PARTITION_LIMIT):
+                home = _Cluster(min(group, key=lambda each: each.symbol.name))
+            home.cost += cost
+            self._home |= dict.fromkeys(group, home)
+            holders = holders | {home}
+        for each in group:
+            for target in _successors(each):
+                self._users[target] |= holders
+
+    def _may_leave(self, group: Sequence[Definition]) -> bool:
+        """Whether code can be apart from its only user. A kernel is best with all of it inlined,
+        but a program's speed matters less than its link's."""
+        symbol = group[0].symbol
+        relaxed = self._program.is_executable or not self._optimized
+        return symbol.is_code and (relaxed or symbol.inlining == "never")
+
+    def clusters(self) -> list[_Cluster]:
+        for each in self._definitions:
+            if each.symbol.limits_registers:
+                _join({self._home[d] for d in self._callees(each) if d in self._home})
+        return [each for each in dict.fromkeys(self._home.values()) if not each.joined]
+
+    def _callees(self, kernel: Definition) -> list[Definition]:
+        """ptxas can hold functions to a kernel's register limit only if it sees them with it."""
+        reached = reach([kernel], _successors)
+        if any(each.symbol.calls_indirectly for each in reached):
+            reached = reach([kernel, *(d for d in self._addressed if d.is_ir)], _successors)
+        return [each for each in reached if each.symbol.is_code]
+
+    def limit(self) -> int:
+        """Large programs get larger partitions, in steps so that few edits cross one."""
+        total = sum(self._costs[each] for each in self._home)
+        return _PARTITION_LIMIT << ((total // (32 * _PARTITION_LIMIT)).bit_length() + 1) // 2
+
+    def partitions(self, groups: list[list[_Cluster]]) -> list[Partition]:
+        number = {cluster: index for index, group in enumerate(groups) for cluster in group}
+        partitions: list[Partition] = [{} for _ in groups]
+        for each in self._definitions:
+            using = {number[cluster.leader()] for cluster in self._users[each]}
+            if each not in self._home:
+                roles = dict.fromkeys(using, INTERNAL)
+            else:
+                home = number[self._home[each].leader()]
+                visible = using - {home} or each in self._program.host_names
+                roles = dict.fromkeys(using if each in self._portable else (), LENT)
+                roles[home] = VISIBLE if visible else INTERNAL
+            for index, role in roles.items():
+                partitions[index][each] = role
+        return partitions

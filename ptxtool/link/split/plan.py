@@ -1,0 +1,103 @@
+"""A recipe for each piece of work that an architecture's image needs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
+from ptxtool.legalize import reflection
+from ptxtool.legalize.names import inside_llvm
+from ptxtool.link.job import Job
+from ptxtool.link.read.summary import FUNCTION, KERNEL
+from ptxtool.link.resolve.program import Definition, Program, Unit
+from ptxtool.link.resolve.tables import KEEP_TABLE
+from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
+from ptxtool.link.split.settled import is_partition_settled
+from ptxtool.link.split.slices import Slice, slices_of
+from ptxtool.link.split.tasks import PTX_ONLY, Recipe
+from ptxtool.toolkit.nvidia import EXTENSIBLE, FINISHED, RELOCATABLE
+
+_REMARKS = ("-pass-remarks=.*", "-pass-remarks-missed=inline|loop-unroll")
+
+
+class Part(NamedTuple):
+    """A recipe, where its slices come from, and what the image takes from its result."""
+
+    program: Program
+    recipe: Recipe
+    units: Sequence[Unit]
+    gives_ptx: bool
+
+
+def wants(job: Job, program: Program) -> tuple[bool, bool]:
+    """Whether the output has a cubin for this architecture, and whether it has PTX."""
+    if job.format in ("ptx", "cubin"):
+        return job.format == "cubin", job.format == "ptx"
+    has_cubin_inputs = any(unit.code.form == "cubin" for unit in program.units)
+    real, virtual = program.target.real, program.target.virtual or program.is_executable
+    return real or has_cubin_inputs, virtual and not has_cubin_inputs
+
+
+def plan(job: Job, program: Program) -> list[Part]:
+    wants_cubin, wants_ptx = wants(job, program)
+    others = [unit for unit in program.units if not unit.is_ir]
+    partitions = whole(program)
+    # Without nvlink, or for PTX with DWARF, the parts could not be joined again.
+    unmergeable = wants_ptx and job.policy.debug_info == "full"
+    can_join = job.toolkit.has("nvlink")
+    if can_join and (wants_cubin or not unmergeable):
+        partitions = split(program, optimized=job.policy.speed_level > 0)
+    # On its own, ptxas drops an exported function that no kernel calls.
+    exports = can_join and KEEP_TABLE in program.host_names.values()
+    if not wants_cubin:
+        mode = PTX_ONLY
+    elif others or exports:
+        mode = RELOCATABLE
+    elif len(partitions) == 1:
+        mode = FINISHED
+    else:  # nvlink does not take a mix of the two
+        closed = job.policy.speed_level and all(map(_shares_only_data, partitions))
+        mode = EXTENSIBLE if closed else RELOCATABLE
+
+    ptx_apart = unmergeable and len(partitions) > 1
+    parts = [_part(job, program, p, mode, wants_ptx and not ptx_apart) for p in partitions]
+    if ptx_apart:
+        parts.insert(0, _part(job, program, whole(program)[0], PTX_ONLY, gives_ptx=True))
+    for unit in (unit for unit in others if unit.code.form == "ptx"):
+        everything = [Slice(unit.digest, {}, {}, {})]
+        recipe = Recipe(program.target.arch, job.policy, mode, everything, is_ptx=True)
+        parts.append(Part(program, recipe, [unit], wants_ptx))
+    return parts
+
+
+def _shares_only_data(partition: Partition) -> bool:
+    """Whether all that ties it to other partitions is global memory."""
+
+    def fits(definition: Definition) -> bool:
+        symbol, own = definition.symbol, partition.get(definition) == INTERNAL
+        if symbol.kind == FUNCTION:
+            return (own or not definition.unit) and not symbol.calls_indirectly
+        if symbol.kind == KERNEL:
+            return not symbol.calls_indirectly
+        return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and own)
+
+    addressed = (each.uses[name].target for each in partition for name in each.symbol.addresses)
+    if any(target and target.symbol.is_code for target in addressed):
+        return False
+    return all(fits(each) and all(map(fits, each.targets())) for each in partition)
+
+
+def _part(job: Job, program: Program, partition: Partition, assembly: str, gives_ptx: bool) -> Part:
+    slices = slices_of(partition)
+    own = [unit for unit in program.units if unit.is_ir and not unit.is_ours]
+    flush = bool(own) and all(unit.summary.flushes_denormals for unit in own)
+    for_speed = job.policy.optimization.startswith("O") and not job.llvm_options
+    recipe = Recipe(
+        program.target.arch,
+        job.policy._replace(name="", device_tests=False),  # neither changes the code
+        assembly,
+        list(slices.values()),
+        [inside_llvm(each.name) for each in program.constructors],
+        [*reflection.options(flush), *_REMARKS * job.remarks, *job.llvm_options],
+        settled=for_speed and not program.constructors and is_partition_settled(partition, program),
+    )
+    return Part(program, recipe, list(slices), gives_ptx)
