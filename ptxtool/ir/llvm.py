@@ -6,7 +6,7 @@ from typing import Any
 
 import llvmlite.binding as binding
 
-from ptxtool.ir.module import TRIPLE, Module
+from ptxtool.ir.module import HEADER, TRIPLE, Module
 from ptxtool.ir.syntax import seal
 
 Native = Any  # a module inside LLVM
@@ -32,20 +32,25 @@ def read(data: bytes | str) -> Native:
 
 
 def parse(module: Module | str) -> Native:
-    return binding.parse_assembly(str(module))
+    return binding.parse_assembly(str(module), binding.create_context())
 
 
 def text_of(native: Native) -> Module:
     return Module(seal(str(native)))
 
 
-def merge(modules: Sequence[Native]) -> Native:
-    """Each link walks all that its destination holds, so this links halves, not one by one."""
-    if len(modules) == 1:
-        return modules[0]
-    merged = merge(modules[: len(modules) // 2])
-    merged.link_in(merge(modules[len(modules) // 2 :]))
-    return merged
+def merge(modules: Sequence[Module]) -> Native:
+    context = binding.create_context()
+
+    # Each link walks all that its destination holds, so this links halves, not one by one.
+    def merged(some: Sequence[Module]) -> Native:
+        if len(some) == 1:
+            return binding.parse_assembly(str(some[0]), context)
+        first = merged(some[: len(some) // 2])
+        first.link_in(merged(some[len(some) // 2 :]))
+        return first
+
+    return merged(modules or [Module(HEADER)])
 
 
 def internalize(native: Native, names: Iterable[str]) -> None:

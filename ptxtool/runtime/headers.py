@@ -14,9 +14,7 @@ def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) ->
     if language == "c":
         flags = ["-Xclang=-c-isystem", f"-Xclang={INCLUDE_DIR / 'gpu'}"]
     else:
-        from ptxtool.legalize import by_value  # slow to import, and C does without it
-
-        flags = [f"-cxx-isystem{INCLUDE_DIR / 'gpu'}", *by_value.CLANG_FLAGS]
+        flags = [f"-cxx-isystem{INCLUDE_DIR / 'gpu'}"]
     if language == "cuda":
         prelude = "prelude.h" if libc else "device.h"
         flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]

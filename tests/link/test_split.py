@@ -151,7 +151,9 @@ def test_a_tangled_program_computes_what_the_host_does(project, seed, build_type
     project.write("main.c", f"#include <stdio.h>\nint main(void) {{ unsigned x = 1; {calls} }}")
     expected = project.host_output("main.c", "-DKERNEL=", *files).split()
     arguments = [*inputs, "--build-type", build_type, "--no-cache"]
-    assert traced(project, "k.fatbin", *arguments)[1] > 2
+    serial, partitions = traced(project, "k.fatbin", *arguments, "-j1")
+    assert partitions > 2
+    assert project.link("other.fatbin", *arguments, "-j9").read_bytes() == serial
     value = np.ones(1, np.uint32)
     with Module(project.folder / "k.fatbin", device=device) as module:
         for i, number in enumerate(expected):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ptxtool.ir import llvm
-from ptxtool.ir.module import HEADER, Module
+from ptxtool.ir.module import Module
 from ptxtool.ir.syntax import unquote
 from ptxtool.legalize import (
     constructors,
@@ -55,7 +55,7 @@ def _to_ptx(task: Task) -> Compiled:
         modules = [cut(text.decode(), piece, policy.debug_info) for text, piece in pieces]
         if recipe.settled:
             _mark_for_inlining(modules, _names(recipe, INTERNAL))
-        native = llvm.merge([llvm.parse(module) for module in modules or [Module(HEADER)]])
+        native = llvm.merge(modules)
     _save(task, "merged.ll", native)
     with in_worker.span("optimise"):
         if recipe.constructors:

@@ -50,10 +50,8 @@ def merge_library(job: Job, inputs: Inputs, scanner: Scanner, workers: Workers) 
 
 def _merge(output_format: str, codes: Sequence[Code]) -> bytes:
     from ptxtool.ir import llvm
-    from ptxtool.ir.module import HEADER
     from ptxtool.legalize.host_habits import for_merging
     from ptxtool.link.read.readers import read_ir
 
-    modules = [llvm.parse(for_merging(llvm.text_of(read_ir(code)))) for code in codes]
-    merged = llvm.merge(modules or [llvm.parse(HEADER)])
+    merged = llvm.merge([for_merging(llvm.text_of(read_ir(code))) for code in codes])
     return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())

@@ -56,5 +56,5 @@ class Timeline:
         return json.dumps({"traceEvents": events}).encode()
 
 
-# The spans of the one task that a worker process runs.
+# The spans of the task that a worker process is running.
 in_worker = Timeline()

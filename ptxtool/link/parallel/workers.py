@@ -1,7 +1,7 @@
-"""Run each task in a process of its own.
+"""Run tasks in forked processes, because LLVM ends the process when it meets an error.
 
-LLVM ends the process on an error, and keeps global state. A forked process for each task contains
-the first, and makes a result independent of what ran before it.
+A worker has all the tasks from the fork, and is told by number which to do next. It serves one
+`map` only, so options that a task gives LLVM do not outlive their stage.
 """
 
 import ctypes
@@ -10,10 +10,12 @@ import pickle
 import re
 import resource
 import select
+import shutil
 import signal
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
@@ -24,6 +26,7 @@ from ptxtool.link.parallel.slots import Release, Slots, core_count
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 LOG = "stderr.txt"  # in a worker's folder: all that it has printed
+_RESULT = "result.pickle"
 _RETRY_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
 
@@ -45,12 +48,18 @@ class Crash(NamedTuple):
         return (fatal or lines)[-1][:300] if lines else f"LLVM died with status {self.status}"
 
 
-class _Running(NamedTuple):
+class _Worker(NamedTuple):
     pid: int
-    position: int
-    folder: Path
+    orders: int  # a pipe for the numbers of tasks
+    reports: int  # a pipe with a byte for each that is done
     lane: int
-    chunks: list[bytes]
+
+    def stop(self) -> int:
+        """Its status, if it had died already."""
+        os.killpg(self.pid, signal.SIGKILL)
+        os.close(self.orders)
+        os.close(self.reports)
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
 class Workers:
@@ -59,18 +68,15 @@ class Workers:
         self.timeline = timeline.Timeline()
         self._slots = Slots(limited_by_user=limit is not None)
         self._held: list[Release] = []
-        self._running: dict[int, _Running] = {}  # by the pipe that its result comes through
-        self._started = 0
+        self._busy: dict[_Worker, int] = {}  # with the number of its task
 
     def __enter__(self) -> Self:
         self._scratch = tempfile.TemporaryDirectory(prefix="ptxtool-", ignore_cleanup_errors=True)
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in self._running.values():
-            os.killpg(worker.pid, signal.SIGKILL)
-            os.waitpid(worker.pid, 0)
-        self._running.clear()
+        while self._busy:
+            self._busy.popitem()[0].stop()
         self._release_spare_slots()
         self.timeline.end_progress()
         self._scratch.cleanup()
@@ -83,66 +89,80 @@ class Workers:
         on_result: Callable[[int, Result], None] | None = None,
     ) -> list[Result | Crash]:
         """A task runs in an empty folder. A ToolError that it raises is raised here."""
+        root = Path(tempfile.mkdtemp(dir=self._scratch.name))
+        waiting = list(reversed(range(len(tasks))))
         results: dict[int, Result | Crash] = {}
         while len(results) < len(tasks):
-            while (index := len(results) + len(self._running)) < len(tasks) and self._may_start():
-                self._start(stage, function, tasks[index], index)
+            while waiting and self._may_start():
+                worker = self._start(stage, lambda number: function(tasks[number]), root)
+                self._order(worker, waiting.pop())
             self._release_spare_slots()
-            waiting = index < len(tasks) and len(self._running) < self.limit
-            poll = select.poll()
-            for pipe in self._running:
-                poll.register(pipe)
-            for pipe, _ in poll.poll(_RETRY_SECONDS * 1000 if waiting else None):
-                worker = self._running[pipe]
-                worker.chunks.append(os.read(pipe, 1 << 20))
-                if not worker.chunks[-1]:
-                    result = results[worker.position] = self._finish(pipe)
-                    if on_result and not isinstance(result, Crash):
-                        on_result(worker.position, result)
-                    self.timeline.progress(stage, len(results), len(tasks))
+            for worker in self._reporting(soon=bool(waiting) and len(self._busy) < self.limit):
+                number, alive = self._busy[worker], os.read(worker.reports, 1)
+                if alive and waiting:
+                    self._order(worker, waiting.pop())
+                else:
+                    del self._busy[worker]
+                    status = worker.stop()
+                if not alive:
+                    results[number] = _crash(status, root / str(number))
+                    continue
+                results[number] = result = self._result(root / str(number), worker.lane)
+                if on_result:
+                    on_result(number, result)
+                self.timeline.progress(stage, len(results), len(tasks))
         self._release_spare_slots()
         self.timeline.end_progress()
-        return [results[index] for index in range(len(tasks))]
+        return [results[number] for number in range(len(tasks))]
 
     def _may_start(self) -> bool:
-        if len(self._running) >= self.limit:
+        if len(self._busy) >= self.limit:
             return False
-        if len(self._running) > len(self._held) and (slot := self._slots.take()):
+        if len(self._busy) > len(self._held) and (slot := self._slots.take()):
             self._held.append(slot)
-        return len(self._running) <= len(self._held)
+        return len(self._busy) <= len(self._held)
 
     def _release_spare_slots(self) -> None:
-        while self._held and len(self._held) >= len(self._running):
+        while self._held and len(self._held) >= len(self._busy):
             self._held.pop()()
 
-    def _start(self, stage: str, function: Callable[[Any], Any], task: object, index: int) -> None:
-        self._started += 1
-        folder = Path(self._scratch.name, str(self._started))
-        folder.mkdir()
-        busy = {worker.lane for worker in self._running.values()}
-        lane = min(set(range(1, len(busy) + 2)) - busy)
-        reading, writing = os.pipe()
+    def _start(self, stage: str, task: Callable[[int], object], root: Path) -> _Worker:
+        lane = min(set(range(1, len(self._busy) + 2)) - {worker.lane for worker in self._busy})
+        (its_orders, orders), (reports, its_reports) = os.pipe(), os.pipe()
         link = os.getpid()
         sys.stderr.flush()
         if (pid := os.fork()) == 0:
-            _work(stage, lambda: function(task), folder, writing, link)
+            _serve(stage, task, root, its_orders, its_reports, link)
         os.setpgid(pid, pid)  # so that one signal stops the programs that it starts, too
-        os.close(writing)
-        self._running[reading] = _Running(pid, index, folder, lane, [])
+        os.close(its_orders)
+        os.close(its_reports)
+        return _Worker(pid, orders, reports, lane)
 
-    def _finish(self, pipe: int) -> Any:
-        worker = self._running.pop(pipe)
-        os.close(pipe)
-        status = os.waitstatus_to_exitcode(os.waitpid(worker.pid, 0)[1])
-        if status or not worker.chunks[0]:
-            if status == -signal.SIGKILL:
-                raise InternalError("a worker was killed; if memory ran out, link with a lower -j")
-            return Crash(status, (worker.folder / LOG).read_text(errors="replace"))
-        result, spans = pickle.loads(b"".join(worker.chunks))
-        self.timeline.spans += [span._replace(lane=worker.lane) for span in spans]
+    def _order(self, worker: _Worker, number: int) -> None:
+        self._busy[worker] = number
+        os.write(worker.orders, number.to_bytes(4))
+
+    def _reporting(self, *, soon: bool) -> list[_Worker]:
+        """Waits for reports, or with `soon` only until a slot may have come free."""
+        poll = select.poll()
+        for worker in self._busy:
+            poll.register(worker.reports)
+        ready = dict(poll.poll(_RETRY_SECONDS * 1000 if soon else None))
+        return [worker for worker in self._busy if worker.reports in ready]
+
+    def _result(self, folder: Path, lane: int) -> Any:
+        result, spans = pickle.loads((folder / _RESULT).read_bytes())
+        shutil.rmtree(folder)
+        self.timeline.spans += [span._replace(lane=lane) for span in spans]
         if isinstance(result, ToolError | OSError):
             raise result
         return result
+
+
+def _crash(status: int, folder: Path) -> Crash:
+    if status == -signal.SIGKILL:
+        raise InternalError("a worker was killed; if memory ran out, link with a lower -j")
+    return Crash(status, (folder / LOG).read_text(errors="replace"))
 
 
 def _die_with(link: int) -> None:
@@ -154,23 +174,17 @@ def _die_with(link: int) -> None:
         os._exit(1)
 
 
-def _work(stage: str, task: Callable[[], object], folder: Path, pipe: int, link: int) -> NoReturn:
+def _serve(
+    stage: str, task: Callable[[int], object], root: Path, orders: int, reports: int, link: int
+) -> NoReturn:
     status = 1
     try:
-        _die_with(link)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        os.chdir(folder)
-        log = os.open(LOG, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        with timeline.in_worker.span(stage):
-            try:
-                result = task()
-            except (ToolError, OSError) as error:
-                result = error
-        with open(pipe, "wb") as results:
-            pickle.dump((result, timeline.in_worker.spans), results)
-        status = 0
+        while True:
+            _die_with(link)
+            number = int.from_bytes(os.read(orders, 4))
+            _do(stage, partial(task, number), root / str(number))
+            os.write(reports, b".")
     except Exception:
         import traceback
 
@@ -178,3 +192,18 @@ def _work(stage: str, task: Callable[[], object], folder: Path, pipe: int, link:
         os.write(2, traceback.format_exc().encode(errors="replace"))
     finally:
         os._exit(status)
+
+
+def _do(stage: str, task: Callable[[], object], folder: Path) -> None:
+    folder.mkdir()
+    os.chdir(folder)
+    with open(LOG, "ab") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    timeline.in_worker.spans.clear()
+    with timeline.in_worker.span(stage):
+        try:
+            result = task()
+        except (ToolError, OSError) as error:
+            result = error
+    Path(_RESULT).write_bytes(pickle.dumps((result, timeline.in_worker.spans)))
