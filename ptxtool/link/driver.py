@@ -38,7 +38,7 @@ def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
 
 
 def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> bytes:
-    scanner, stage = Scanner(cache, workers), workers.timeline.span
+    scanner, stage = Scanner(cache, workers, remarks=job.remarks), workers.timeline.span
     with stage("resolve"):
         targets = job.targets or [default_target(job, inputs, scanner)]
         programs = [resolve(job, target, inputs, scanner) for target in targets]
@@ -57,7 +57,7 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
             from ptxtool.link.package.budgets import enforce
 
             enforce(job, joined, cache, workers)
-    notices.print_llvm_output([result for _, result in compiled])
+    notices.print_llvm_output(programs, [result for _, result in compiled])
     warnings += [text for image in joined for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):
         warn(text)

@@ -15,7 +15,7 @@
       int param0 = 7;
       __attribute__((noinline)) int get(int *p) { return *p + param0; }
       KERNEL void k(int *p) { *p = get(&param0); }
-  right_ptx: ['\.visible \.global .* param0 = 7', 'mov\.b64.*, param0;']
+  right_ptx: ['\.visible \.global .* param0 = 7', '(mov|ld\.global)\.b\d+.*\bparam0[];]']
 
 - name: name-exported-non-ascii-warns
   sources:

@@ -4,6 +4,7 @@ Keys of a case in cases.yaml and more_cases.yaml:
   files / sources     names of files in cases/NAME, or the files' texts
   arch, kernel        sm_80 and k unless given
   cflags, file_cflags, link_flags
+  compile_for         another architecture for the compiles
   cuda: 12            use CUDA 12's ptxas
   link_without_arch   the link has to take the architecture from its inputs
   expect              builds (the default), refuses, or either
@@ -43,7 +44,9 @@ def test_hazard(project, case, build_type):
         inputs.append(name if name.endswith(".ll") else f"{name}.o")
         if not name.endswith(".ll"):
             flags = case.get("cflags", []) + case.get("file_cflags", {}).get(name, [])
-            project.ptxtool("compile", name, "-o", inputs[-1], *arch, *common, "--", *flags)
+            for_compile = case.get("compile_for") and ["--arch", case["compile_for"]]
+            arguments = [name, "-o", inputs[-1], *(for_compile or arch), *common, "--", *flags]
+            project.ptxtool("compile", *arguments)
     link = [*inputs, *common, *([] if case.get("link_without_arch") else arch)]
     link += [*case.get("link_flags", []), "--save-temps", "temps"]
     done = project.ptxtool("link", *link, "-o", "out.cubin", status=None)

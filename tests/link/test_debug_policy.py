@@ -62,6 +62,14 @@ def test_remarks_have_lines_and_leave_the_code_optimised(project):
     assert symbols(quiet, "FUNC") == ["k"]
 
 
+def test_remarks_cover_what_happens_within_one_cuda_file(project):
+    source = "__device__ int twice(int x) { return 2 * x; }\n__global__ void k(int *p) { *p = twice(*p); }"
+    built = project.compile("k.cu", source)
+    assert not project.ptxtool("link", built, "-o", "k.ptx").stderr
+    said = project.ptxtool("link", built, "-o", "k.ptx", "--remarks").stderr
+    assert re.search(r"k.cu:2:\d+: remark: 'twice\(int\)' inlined into 'k\(int\*\)'", said)
+
+
 @pytest.mark.parametrize(
     ("name", "shared", "constant", "device", "kernel"),
     [

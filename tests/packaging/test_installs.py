@@ -9,6 +9,7 @@ import sysconfig
 import tomllib
 import zipfile
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from cmake_support import EXAMPLES, Tree, images
@@ -108,12 +109,12 @@ def test_wheel_serves_every_platform_and_holds_all_data(wheel, checkout):
         assert name in held or f"ptxtool/data/{name}" in held
 
 
-def borrowing_wheel(folder, name):
+def borrowing_wheel(folder, name, site_packages):
     """A wheel that gives pip's isolated environment the copy of a package that is already here."""
     stem = f"{name.replace('-', '_')}-{version(name)}"
     with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as archive:
         metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version(name)}\n"
-        archive.writestr(f"{stem}.pth", f"import sys; sys.path.insert(0, {SITE_PACKAGES!r})")
+        archive.writestr(f"{stem}.pth", f"import sys; sys.path.insert(0, {str(site_packages)!r})")
         archive.writestr(f"{stem}.dist-info/METADATA", metadata)
         archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr(f"{stem}.dist-info/RECORD", "")
@@ -124,8 +125,13 @@ def test_python_package_builds_in_isolation_and_tests_its_kernel(wheel, tmp_path
     index.mkdir()
     shutil.copy(wheel, index)
     needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    others = tmp_path / "all but ptxtool"
+    others.mkdir()
+    for package in Path(SITE_PACKAGES).iterdir():
+        if "ptxtool" not in package.name:
+            (others / package.name).symlink_to(package)
     for requirement in *needs, "scikit-build-core":
-        borrowing_wheel(index, Requirement(requirement).name)
+        borrowing_wheel(index, Requirement(requirement).name, others)
 
     source = shutil.copytree(EXAMPLES / "python-package", tmp_path / "source")
     only_index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": index}

@@ -124,3 +124,11 @@ def test_strict_old_code_gets_no_warning(project, name, standard):
     """
     strict = ["-pedantic", "-Wall", "-Wextra", "-Wundef", "-Werror", f"-std={standard}"]
     project.compile(name, source, "--", *strict, env=BUILTIN)
+
+
+def test_a_kernel_may_declare_printf_itself(project):
+    source = """#include <cstdio>
+    extern "C" __device__ int printf(const char *, ...);
+    __global__ void k(void **p) { printf("%p", *p); std::printf("!"); }"""
+    ptx = project.link("k.ptx", project.compile("k.cu", source)).read_text()
+    assert ptx.count("vprintf") == 3

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -51,7 +52,9 @@ def test_only_what_we_lack_has_a_reason():
 def build_in_a_new_process(cache, cwd):
     code = """from ptxtool.runtime import libraries
 print(libraries.__file__, *libraries.libraries_for(["erf"]), sep="\\n")"""
-    done = run(sys.executable, "-c", code, cwd=cwd, env={"PTXTOOL_CACHE_DIR": cache})
+    # Without site, so that an editable install cannot redirect the import to the checkout.
+    env = {"PTXTOOL_CACHE_DIR": cache, "PYTHONPATH": sysconfig.get_path("purelib")}
+    done = run(sys.executable, "-S", "-c", code, cwd=cwd, env=env)
     return done.stderr, *map(Path, done.stdout.splitlines())
 
 

@@ -16,7 +16,7 @@ from ptxtool.legalize import (
 )
 from ptxtool.link.compile.cut import cut
 from ptxtool.link.parallel.timeline import in_worker
-from ptxtool.link.parallel.workers import LOG
+from ptxtool.link.parallel.workers import printed_so_far
 from ptxtool.link.split.partitions import INTERNAL
 from ptxtool.link.split.settled import CLEAN_UP
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
@@ -71,7 +71,7 @@ def _to_ptx(task: Task) -> Compiled:
         ptx = cycles.repair_ptx(initializers.repair_ptx(llvm.emit(native, target)))
         mentioned = {b.name for piece in recipe.slices for b in piece.bindings.values() if b}
         ptx = names.repair_ptx(ptx, mentioned | _names(recipe))
-    return Compiled(ptx, llvm_log=Path(LOG).read_text(errors="replace"))
+    return Compiled(ptx, llvm_log=printed_so_far())
 
 
 def _names(recipe: Recipe, role: str | None = None) -> set[str]:

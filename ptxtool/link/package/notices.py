@@ -37,8 +37,9 @@ def print_why(job: Job, programs: Sequence[Program], scanner: Scanner) -> None:
         print("\n".join(why(name, program, scanner) for program in programs))
 
 
-def print_llvm_output(results: Sequence[Compiled]) -> None:
-    lines = (line for result in results for line in result.llvm_log.splitlines())
+def print_llvm_output(programs: Sequence[Program], results: Sequence[Compiled]) -> None:
+    logs = [unit.summary.remarks for each in programs for unit in each.units if not unit.is_ours]
+    lines = "".join([*logs, *(result.llvm_log for result in results)]).splitlines()
     for line in dict.fromkeys(lines):
         if remark := re.match(r"remark: (.*?:\d+:\d+): (.*)", line):
             line = f"{remark[1]}: remark: {remark[2]}"

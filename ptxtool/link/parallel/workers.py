@@ -25,7 +25,7 @@ from ptxtool.link.parallel.slots import Release, Slots, core_count
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-LOG = "stderr.txt"  # in a worker's folder: all that it has printed
+_LOG = "stderr.txt"
 _RESULT = "result.pickle"
 _RETRY_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
@@ -159,10 +159,15 @@ class Workers:
         return result
 
 
+def printed_so_far() -> str:
+    """In a worker: all that its task has printed, LLVM's share included."""
+    return Path(_LOG).read_text(errors="replace")
+
+
 def _crash(status: int, folder: Path) -> Crash:
     if status == -signal.SIGKILL:
         raise InternalError("a worker was killed; if memory ran out, link with a lower -j")
-    return Crash(status, (folder / LOG).read_text(errors="replace"))
+    return Crash(status, (folder / _LOG).read_text(errors="replace"))
 
 
 def _die_with(link: int) -> None:
@@ -197,7 +202,7 @@ def _serve(
 def _do(stage: str, task: Callable[[], object], folder: Path) -> None:
     folder.mkdir()
     os.chdir(folder)
-    with open(LOG, "ab") as log:
+    with open(_LOG, "ab") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     timeline.in_worker.spans.clear()
@@ -206,4 +211,4 @@ def _do(stage: str, task: Callable[[], object], folder: Path) -> None:
             result = task()
         except (ToolError, OSError) as error:
             result = error
-    Path(_RESULT).write_bytes(pickle.dumps((result, timeline.in_worker.spans)))
+    (folder / _RESULT).write_bytes(pickle.dumps((result, timeline.in_worker.spans)))

@@ -10,6 +10,8 @@ from ptxtool.inputs.text import decode, pasting_hint
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
 from ptxtool.legalize import by_value
+from ptxtool.link.job import REMARK_OPTIONS
+from ptxtool.link.parallel.workers import printed_so_far
 from ptxtool.link.read.summarize import summarize
 from ptxtool.link.read.summary import (
     FUNCTION,
@@ -26,7 +28,7 @@ from ptxtool.ptx.file import PtxFile, read_ptx
 MAX_NESTING = 200
 
 
-def scan(code: Code) -> tuple[bytes, bytes]:
+def scan(code: Code, *, remarks: bool = False) -> tuple[bytes, bytes]:
     """The encoded summary, and the text that later stages work from."""
     if code.form == "cubin":
         return _cubin_summary(code).encode(), b""
@@ -35,20 +37,23 @@ def scan(code: Code) -> tuple[bytes, bytes]:
         return _ptx_summary(ptx).encode(), ptx.text.encode()
     module = llvm.text_of(read_ir(code))
     left_to_us = by_value.repair(module)
+    said = ""
     if left_to_us and not any("optnone" in each for each in module.attributes.values()):
-        module = _simplified(module)
+        module, said = _simplified(module, remarks)
     try:
-        return summarize(module, fully_optimized=not left_to_us).encode(), str(module).encode()
+        summary = summarize(module, fully_optimized=not left_to_us)._replace(remarks=said)
+        return summary.encode(), str(module).encode()
     except RecursionError:
         limit = f"the limit of {MAX_NESTING} levels"
         raise InputError(f"{code.name} has a type or constant nested deeper than {limit}") from None
 
 
-def _simplified(module: Module) -> Module:
+def _simplified(module: Module, remarks: bool) -> tuple[Module, str]:
     """Enough of the optimisation that clang was told to leave out for sizes to mean something."""
-    native = llvm.parse(module)
+    llvm.set_options(REMARK_OPTIONS * remarks)
+    native, printed = llvm.parse(module), len(printed_so_far())
     llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False)
-    return llvm.text_of(native)
+    return llvm.text_of(native), printed_so_far()[printed:]
 
 
 def as_bitcode(code: Code) -> bytes:

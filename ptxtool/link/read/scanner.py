@@ -1,7 +1,7 @@
 """Each input's summary, from the cache where it has been seen before."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ptxtool.cache import Cache, digest, key_of
@@ -26,8 +26,9 @@ def tool_identity() -> str:
 
 
 class Scanner:
-    def __init__(self, cache: Cache, workers: Workers) -> None:
-        self._cache, self._workers = cache, workers
+    def __init__(self, cache: Cache, workers: Workers, *, remarks: bool = False) -> None:
+        self._cache, self._workers, self._remarks = cache, workers, remarks
+        self._summary_kind = "summary with remarks" if remarks else "summary"
         self._digests: dict[int, tuple[Code, str]] = {}
         self._summaries: dict[str, Summary] = {}
         self._texts: dict[str, bytes] = {}
@@ -40,7 +41,9 @@ class Scanner:
     def summaries(self, codes: Sequence[Code]) -> list[Summary]:
         for code in codes:
             name = self.digest(code)
-            if name not in self._summaries and (stored := self._cache.get(_key("summary", name))):
+            if name not in self._summaries and (
+                stored := self._cache.get(_key(self._summary_kind, name))
+            ):
                 self._summaries[name] = Summary.decode(stored)
         self._scan([code for code in codes if self.digest(code) not in self._summaries])
         return [self._summaries[self.digest(code)] for code in codes]
@@ -67,7 +70,9 @@ class Scanner:
         batches = [codes[start::count] for start in range(count)]
         problems: list[str] = []
         while batches:
-            results = self._workers.map("read", _scan_batch, batches)
+            results = self._workers.map(
+                "read", partial(_scan_batch, remarks=self._remarks), batches
+            )
             finished, batches = zip(batches, results, strict=True), []
             for batch, result in finished:
                 if not isinstance(result, Crash):
@@ -87,7 +92,7 @@ class Scanner:
             if not isinstance(result, str):
                 name = self.digest(code)
                 self._summaries[name], self._texts[name] = Summary.decode(result[0]), result[1]
-                self._cache.put(_key("summary", name), result[0])
+                self._cache.put(_key(self._summary_kind, name), result[0])
                 self._cache.put(_key("text", name), result[1])
         return [result for result in results if isinstance(result, str)]
 
@@ -96,13 +101,13 @@ def _key(what: str, code_digest: str) -> str:
     return key_of(tool_identity(), what, code_digest)
 
 
-def _scan_batch(codes: list[Code]) -> list[tuple[bytes, bytes] | str]:
+def _scan_batch(codes: list[Code], remarks: bool) -> list[tuple[bytes, bytes] | str]:
     from ptxtool.link.read import readers
 
     results: list[tuple[bytes, bytes] | str] = []
     for code in codes:
         try:
-            results.append(readers.scan(code))
+            results.append(readers.scan(code, remarks=remarks))
         except ToolError as error:
             results.append(str(error))
     return results

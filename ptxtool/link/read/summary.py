@@ -65,6 +65,7 @@ class Summary(NamedTuple):
     destructors: Sequence[Hook] = ()
     findings: Sequence[Sequence[str | int]] = ()
     flushes_denormals: bool = False
+    remarks: str = ""  # of the optimising that clang left to us
     indivisible: bool = False  # its assembly, or OpenMP's optimiser, needs all in one module
 
     def encode(self) -> bytes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
-from ptxtool.link.job import Job
+from ptxtool.link.job import REMARK_OPTIONS, Job
 from ptxtool.link.read.summary import FUNCTION, KERNEL
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.resolve.tables import KEEP_TABLE
@@ -15,8 +15,6 @@ from ptxtool.link.split.settled import is_partition_settled
 from ptxtool.link.split.slices import Slice, slices_of
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe
 from ptxtool.toolkit.nvidia import EXTENSIBLE, FINISHED, RELOCATABLE
-
-_REMARKS = ("-pass-remarks=.*", "-pass-remarks-missed=inline|loop-unroll")
 
 
 class Part(NamedTuple):
@@ -97,7 +95,7 @@ def _part(job: Job, program: Program, partition: Partition, assembly: str, gives
         assembly,
         list(slices.values()),
         [inside_llvm(each.name) for each in program.constructors],
-        [*reflection.options(flush), *_REMARKS * job.remarks, *job.llvm_options],
+        [*reflection.options(flush), *REMARK_OPTIONS * job.remarks, *job.llvm_options],
         settled=for_speed and not program.constructors and is_partition_settled(partition, program),
     )
     return Part(program, recipe, list(slices), gives_ptx)

@@ -5,6 +5,12 @@
 
 #include "qualifiers.h"
 
+// Kernels often declare printf themselves, as __device__, which cannot overload __host__ __device__.
+// So it gets one declaration for each side, and the header's own goes by another name.
+extern "C" int printf(const char *, ...);
+extern "C" __device__ int printf(const char *, ...);
+#define printf(...) __ptx_hidden_printf(__VA_ARGS__)
+
 #pragma clang force_cuda_host_device begin
 #include <assert.h>
 #include <ctype.h>
@@ -17,6 +23,7 @@
 
 #include <__new/placement_new_delete.h>
 #pragma clang force_cuda_host_device end
+#undef printf
 #include <time.h>
 
 // What the containers call from outside libc++'s own namespace.
