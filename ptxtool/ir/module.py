@@ -1,7 +1,7 @@
 """A module as sealed text, cut into the pieces that a linker moves and edits."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -219,11 +219,10 @@ class Module:
     def set_nodes(self, nodes: dict[str, str]) -> None:
         self.metadata = "".join(f"\n!{number} = {value}" for number, value in nodes.items())
 
-    def drop_unused_nodes(self) -> None:
-        nodes = self.nodes()
+    def take_used_nodes(self, nodes: Mapping[str, str]) -> None:
         texts = [*self.named_metadata.values(), *(item.text for item in self.globals.values())]
         used: set[str] = set()
         while found := set(_NODE.findall("\n".join(texts))) - used:
             used |= found
             texts = [nodes[number] for number in found]
-        self.set_nodes({n: value for n, value in nodes.items() if n in used})
+        self.set_nodes({number: nodes[number] for number in sorted(used, key=int)})

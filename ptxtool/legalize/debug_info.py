@@ -1,6 +1,7 @@
 """Debug information: the policy's level for every compile unit, in a form that ptxas reads."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import quote as percent_encode
 
 from ptxtool.ir.locations import field
@@ -24,9 +25,7 @@ def apply_policy(module: Module, level: str) -> None:
 
     module.metadata = re.sub(r"!DICompileUnit\(.*", unit, module.metadata)
     module.metadata = re.sub(r"!DIFile\(.*", _readable_file, module.metadata)
-    if level == "full":
-        _forget_absent_variables(module)
-    else:
+    if level != "full":
         _forget_variables(module)
 
 
@@ -39,15 +38,17 @@ def _forget_variables(module: Module) -> None:
     module.metadata = re.sub(r", retainedNodes: !\d+", "", module.metadata)
 
 
-def _forget_absent_variables(module: Module) -> None:
-    """A debugger that met one of these first would call the real one optimised out."""
-    nodes = module.nodes()
+def without_absent_variables(module: Module, nodes: Mapping[str, str]) -> Mapping[str, str]:
+    """The nodes for a part of a module. A debugger that met a variable of another part here
+    would call the real one optimised out."""
     present = {option for _, variable in module.variables() for option in variable.options}
-    for listed in re.findall(r"!DICompileUnit\(.*globals: !(\d+)", module.metadata):
-        entries = re.findall(r"!(\d+)", nodes[listed])
-        kept = [f"!{n}" for n in entries if f"!dbg !{n}" in present or "stack_value" in nodes[n]]
-        nodes[listed] = f"!{{{', '.join(kept)}}}"
-    module.set_nodes(nodes)
+    lists = {}
+    for unit in re.findall(r"!(\d+)", module.named_metadata.get("!llvm.dbg.cu", "")):
+        if listed := field(nodes[unit], "globals"):
+            entries = re.findall(r"!(\d+)", nodes[listed])
+            kept = (n for n in entries if f"!dbg !{n}" in present or "stack_value" in nodes[n])
+            lists[listed] = f"!{{{', '.join(f'!{n}' for n in kept)}}}"
+    return {**nodes, **lists} if lists else nodes
 
 
 def _readable_file(node: re.Match[str]) -> str:

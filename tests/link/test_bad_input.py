@@ -101,6 +101,12 @@ def test_an_input_is_never_overwritten(project):
     assert source.read_text().startswith("define")
 
 
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(project):
+    (project.folder / "k.ptx").mkdir()
+    for output, cause in ("k.ptx", "it is a folder"), ("none/k.ptx", "there is no folder"):
+        assert cause in project.ptxtool("link", "absent.o", "-o", output, status=1).stderr
+
+
 def test_a_name_without_a_suffix_needs_a_main(project):
     assert ".fatbin" in project.refusal(project.compile("k.c", EMPTY), output="k.fatbim")
 

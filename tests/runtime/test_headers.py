@@ -131,4 +131,4 @@ def test_a_kernel_may_declare_printf_itself(project):
     extern "C" __device__ int printf(const char *, ...);
     __global__ void k(void **p) { printf("%p", *p); std::printf("!"); }"""
     ptx = project.link("k.ptx", project.compile("k.cu", source)).read_text()
-    assert ptx.count("vprintf") == 3
+    assert ptx.count(", vprintf, (") == 2

@@ -52,7 +52,7 @@ def _to_ptx(task: Task) -> Compiled:
     target = llvm.machine(str(recipe.arch), task.toolkit.ptx_version, policy.speed_level)
     with in_worker.span("merge"):
         pieces = zip(task.texts, recipe.slices, strict=True)
-        modules = [cut(text.decode(), piece, policy.debug_info) for text, piece in pieces]
+        modules = [cut(text, piece, policy.debug_info) for text, piece in pieces]
         if recipe.settled:
             _mark_for_inlining(modules, _names(recipe, INTERNAL))
         native = llvm.merge(modules)

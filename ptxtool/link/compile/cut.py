@@ -1,5 +1,8 @@
 """Cut a slice out of its input's text."""
 
+from copy import copy
+from functools import lru_cache
+
 from ptxtool.ir.constants import Address, aliasee
 from ptxtool.ir.layout import Layout
 from ptxtool.ir.module import Global, Module
@@ -10,17 +13,26 @@ from ptxtool.link.split.partitions import LENT
 from ptxtool.link.split.slices import Binding, Slice
 
 
-def cut(text: str, piece: Slice, debug_level: str) -> Module:
+@lru_cache(maxsize=16)
+def _whole(text: bytes, debug_level: str) -> tuple[Module, dict[str, str]]:
+    """A large input is cut for many partitions, and read once in each worker."""
+    module = Module(text.decode())
+    debug_info.apply_policy(module, debug_level)
+    return module, module.nodes()
+
+
+def cut(text: bytes, piece: Slice, debug_level: str) -> Module:
     """Definitions stay external, so that slices can be merged. Any symbol that the link did not
     bind is mentioned only by debug information, and becomes null."""
-    module = Module(text)
-    original, module.globals = module.globals, {}
+    whole, nodes = _whole(text, debug_level)
+    module, original = copy(whole), whole.globals
+    module.globals = {}
     uses = {spell(name): f"@{spell(final)}" for name, final in piece.names.items()}
     declarations = {}
     for name, binding in piece.bindings.items():
         if binding:
             local = original[spell(name)]
-            uses[local.name] = _use(_space(local, module.layout), binding)
+            uses[local.name] = _use(_space(local, whole.layout), binding)
             declarations[spell(binding.name)] = _declaration(local, binding)
 
     def rebind(text: str) -> str:
@@ -30,7 +42,7 @@ def cut(text: str, piece: Slice, debug_level: str) -> Module:
     taken = {spell(name): name for name in piece.roles}
     for item in original.values():
         if item.name in taken:
-            name = taken[item.name]
+            name, item = taken[item.name], copy(item)
             for callee, declaration in to_adapt.items() if item.is_function else ():
                 prototypes.adapt(item, callee, declaration)
             linkage = "available_externally" if piece.roles[name] == LENT else ""
@@ -42,8 +54,7 @@ def cut(text: str, piece: Slice, debug_level: str) -> Module:
     for name, declaration in declarations.items():
         if name not in module.globals:
             module.add(declaration)
-    debug_info.apply_policy(module, debug_level)
-    module.drop_unused_nodes()
+    module.take_used_nodes(debug_info.without_absent_variables(module, nodes))
     module.metadata = rebind(module.metadata)
     return module
 

@@ -23,6 +23,8 @@ def read_inputs(job: Job, already_read: Sequence[Input]) -> Inputs:
     if job.output.exists():
         same = (path for each in read.values() for path in each.files if job.output.samefile(path))
         problems += [f"the output is also the input {path}; give -o another name" for path in same]
+    if job.output.is_dir():
+        problems.append(f"cannot write {job.output}: it is a folder")
     if not job.output.parent.is_dir():
         problems.append(f"cannot write {job.output}: there is no folder {job.output.parent}")
     if problems:
