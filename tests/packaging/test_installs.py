@@ -136,7 +136,9 @@ def test_python_package_builds_in_isolation_and_tests_its_kernel(wheel, tmp_path
     source = shutil.copytree(EXAMPLES / "python-package", tmp_path / "source")
     only_index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": index}
     keep_build = f"--config-settings=build-dir={tmp_path / 'build'}"
-    run(*PIP, "wheel", "--no-deps", keep_build, "-w", tmp_path, source, env=only_index)
+    # Not from the tests' own environment: pip cannot hide an editable install's import hook.
+    pip = Environment(tmp_path / "builder", wheel).python, *PIP[1:]
+    run(*pip, "wheel", "--no-deps", keep_build, "-w", tmp_path, source, env=only_index)
     assert "pip-build-env" in cached(tmp_path / "build", "PyPTX_EXECUTABLE")
 
     built = tmp_path / "gpu_stats-1.0-py3-none-any.whl"
