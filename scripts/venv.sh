@@ -2,6 +2,5 @@
 cd "$(dirname "$0")/.."
 [ -x .venv/bin/python ] || python3 -m venv .venv
 . .venv/bin/activate
-python -m pip install --quiet --disable-pip-version-check --editable "$1"
-# Tests start ptxtool thousands of times, and PYTHONDONTWRITEBYTECODE would slow each.
-python -m compileall -q ptxtool
+# Not editable, so that the example and the tests use the layout that users get.
+python -m pip install --quiet --disable-pip-version-check "$1"

@@ -91,7 +91,7 @@ class Project:
 
     def host_output(self, name, *flags):
         """What the host compiler's build of a source prints."""
-        compiler = "cc" if name.endswith(".c") else "c++"
+        compiler = "cc" if name.endswith(".c") else system_tool("c++", "g++")
         run(compiler, "-O1", "-w", name, "-o", f"{name}.host", *flags, "-lm", cwd=self.folder)
         return run(self.folder / f"{name}.host").stdout
 

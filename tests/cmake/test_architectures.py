@@ -1,4 +1,5 @@
 import re
+import shlex
 
 from cmake_support import images
 from support import KERNEL, run
@@ -36,7 +37,8 @@ def test_who_is_compiled_for_what(tree):
     def gpus(target, source="a.c"):
         (command,) = (line for line in commands if f"-o CMakeFiles/{target}.dir/{source}" in line)
         found = re.search(r"compile-each (\S+)|(?:-march|--offload-arch)=(\w+)", command)
-        assert ("ptxtool" in command.split()[0]) == bool(found and found[1])  # no Python for one
+        starts_python = shlex.split(command)[0].endswith("ptxtool")
+        assert starts_python == bool(found and found[1])
         return found and (found[1] or found[2])
 
     assert (gpus("unused"), gpus("unused", "b.cu")) == (None, "sm_75")

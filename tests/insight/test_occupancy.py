@@ -2,7 +2,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from support import CUDA, run
+from support import CUDA, run, system_tool
 
 from ptxtool.arch import LLVM_GENERATIONS
 from ptxtool.cubin import Kernel
@@ -12,7 +12,15 @@ from ptxtool.insight.occupancy import MULTIPROCESSORS, occupancy
 def test_against_nvidias_calculator(tmp_path):
     source, peer = Path(__file__).with_name("occupancy_peer.cpp"), tmp_path / "peer"
     headers = [f"-I{CUDA}/include", f"-I{CUDA}/include/cccl"]
-    run("c++", "-std=c++17", *headers, source, CUDA / "lib" / "libcudart_static.a", "-o", peer)
+    run(
+        system_tool("c++", "g++"),
+        "-std=c++17",
+        *headers,
+        source,
+        CUDA / "lib" / "libcudart_static.a",
+        "-o",
+        peer,
+    )
     assert MULTIPROCESSORS.keys() == LLVM_GENERATIONS
     rng = random.Random(8)
     cases = [

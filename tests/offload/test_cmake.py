@@ -6,7 +6,7 @@ import pytest
 from cmake_support import EXAMPLES, ODD_NAME, Tree, oldest_cmake
 from offload_support import Program, clang, device, load_openmp
 from reading import section_names
-from support import run
+from support import run, system_tool
 
 
 def builds(tree, *settings):
@@ -86,7 +86,7 @@ def test_a_compiler_that_cannot_do_it_stops_the_configure(tmp_path, compiler, so
     tree = Tree(tmp_path)
     tree.write(source, "int main() {\n#pragma omp target\n;\n}")
     tree.lists(f"add_executable(app {source})\npyptx_enable_offload_lto(app)", "CXX")
-    chosen = clang(compiler, "clang++") if compiler else "g++"
+    chosen = clang(compiler, "clang++") if compiler else system_tool("g++", "g++")
     said = tree.configure(f"-DCMAKE_CXX_COMPILER={chosen}", status=1)
     assert all(text in said for text in expected)
 

@@ -3,7 +3,7 @@
 import pytest
 from run.generator import program
 from run.kit import SOURCES
-from support import DEVICES, run
+from support import DEVICES, run, system_tool
 
 BUILD_TYPES = pytest.mark.parametrize("build_type", ["Debug", "Release"])
 
@@ -22,7 +22,7 @@ def test_random_program(project, seed, build_type, device):
 def test_features_and_endings(project, build_type):
     source = (SOURCES / "features.cpp").read_text()
     built = project.program("features.cpp", source, "-UNDEBUG", "-w", build_type=build_type)
-    run("c++", "features.cpp", "-o", "host", cwd=project.folder)
+    run(system_tool("c++", "g++"), "features.cpp", "-o", "host", cwd=project.folder)
     for ending, status in {"return": 300 % 256, "exit": 3, "abort": 134, "assert": 134}.items():
         arguments, env = [ending, "two words", "", "--threads", "é"], {"GREETING": "a=b"}
         host = run(project.folder / "host", *arguments, env=env, status=None)
