@@ -45,6 +45,10 @@ class Target(NamedTuple):
     real: bool = True  # a cubin
     virtual: bool = True  # PTX
 
+    def __str__(self) -> str:
+        """As --arch reads it."""
+        return f"{self.arch}{'-real' * (not self.virtual)}{'-virtual' * (not self.real)}"
+
 
 def parse_targets(text: str, supported: Sequence[Arch]) -> tuple[Target, ...]:
     """Read an --arch list. The result is sorted, with each architecture once."""

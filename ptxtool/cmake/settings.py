@@ -69,10 +69,9 @@ def policies(configs: Sequence[str], user_file: Path | None) -> Settings:
 def architectures(text: str, toolkit: Toolkit) -> Settings:
     """The GPUs to compile for, oldest first, and the --arch list that links for them."""
     targets = parse_targets(text, toolkit.architectures)
-    kinds = {(True, True): "", (True, False): "-real", (False, True): "-virtual"}
     return {
         "GPUS": [str(target.arch) for target in targets],
-        "LINK_GPUS": [f"{target.arch}{kinds[target.real, target.virtual]}" for target in targets],
+        "LINK_GPUS": [str(target) for target in targets],
     }
 
 

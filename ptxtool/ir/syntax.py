@@ -104,3 +104,8 @@ def replace_globals(text: str, replacement: Callable[[str], str | None]) -> str:
 
 def replace_local(text: str, name: str, replacement: str) -> str:
     return re.sub(rf"{re.escape(name)}(?![-\w$.])", lambda _: replacement, text)
+
+
+def starting_with(instructions: str, body: str) -> str:
+    """A function's body with these lines first, after the entry block's label if it has one."""
+    return re.sub(r"\A(\S+:.*\n)?", lambda label: label[0] + instructions, body, count=1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ptxtool.ir.module import SHARED, Global, Module, Variable
-from ptxtool.ir.syntax import GLOBAL, replace_local
+from ptxtool.ir.syntax import GLOBAL, replace_local, starting_with
 from ptxtool.legalize.finding import Finding
 
 _SHARED_ADDRESS = re.compile(rf"ptr addrspace\({SHARED}\) {GLOBAL.pattern}")
@@ -76,10 +76,8 @@ def _with_own_copy(function: Global, table: str, variable: Variable) -> str:
                 pointers.append(derived[1])
             elif not re.search(rf" = load |@llvm\.memcpy[^,]*, [^,]*{operand}|#dbg_", line):
                 return ""
-    label = re.match(r"(\S+:.*\n)?", body)
-    assert label
     fill = (
         f"  {copy} = alloca {variable.type}, align {max(variable.alignment, 16)}\n"
         f"  store {variable.type} {variable.value}, ptr {copy}\n"
     )
-    return f"{header}\n{label[0]}{fill}{body[label.end() :]}"
+    return f"{header}\n{starting_with(fill, body)}"

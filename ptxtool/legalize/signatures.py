@@ -10,7 +10,7 @@ from itertools import count
 from ptxtool.ir.calls import CALL_LINE, Argument, Call
 from ptxtool.ir.layout import Layout, scalar_bits
 from ptxtool.ir.module import Global, Module
-from ptxtool.ir.syntax import replace_local, split, take_type
+from ptxtool.ir.syntax import replace_local, split, starting_with, take_type
 
 _USUAL_WIDTHS = (1, 8, 16, 32, 64)
 _ODD_INTEGER = r"i(?!(?:1|8|16|32|64|128)\b)\d+\b"
@@ -62,12 +62,10 @@ class _Rewriter:
         if carrier := self._carrier(header.result):
             changed = _returning(changed, carrier)
             body = re.sub(r"^  ret (.*)", lambda ret: self._ret(ret[1], carrier), body, flags=re.M)
-        label = re.match(r"(\S+:.*\n)?", body)
-        assert label
         first_line = function.text.partition("\n")[0]
         if changed != header:
             first_line = first_line.replace(function.header, changed.as_header())
-        function.text = f"{first_line}\n{label[0]}{prologue}{body[label.end() :]}".rstrip("\n")
+        function.text = f"{first_line}\n{starting_with(prologue, body)}".rstrip("\n")
 
     def _unpacked(self, original: Argument, carrier: str, value: str) -> str:
         if original.passed_type != original.type:

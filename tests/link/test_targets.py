@@ -61,5 +61,4 @@ def test_every_known_architecture_links(project):
 )
 def test_spellings(text, expected):
     targets = parse_targets(text, [Arch(number) for number in (75, 80, 86, 90)])
-    spelt = (f"{t.arch}{'-real' * (not t.virtual)}{'-virtual' * (not t.real)}" for t in targets)
-    assert " ".join(spelt) == expected
+    assert " ".join(map(str, targets)) == expected

@@ -41,12 +41,9 @@ def write_reproducer(job: Job) -> Path:
 
 
 def _options(job: Job) -> list[str]:
-    targets = [
-        f"{t.arch}{'-real' * (not t.virtual)}{'-virtual' * (not t.real)}" for t in job.targets
-    ]
     llvm_options = [*job.llvm_options, *["-nvptx-emit-init-fini-kernel"] * job.constructor_kernels]
     return [
-        f"--arch={','.join(targets)}",
+        f"--arch={','.join(map(str, job.targets))}",
         *(f"--export={name}" for name in job.exports),
         *(f"--undefined={name}" for name in job.wanted),
         *(word for option in llvm_options for word in ("-mllvm", option)),

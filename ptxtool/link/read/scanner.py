@@ -63,7 +63,7 @@ class Scanner:
         from ptxtool.link.read import readers
 
         codes = list({self.digest(code): code for code in codes}.values())
-        # A process for each small file would cost more than reading it.
+        # A task for each small file would cost more than reading it.
         total = sum(len(code.data) for code in codes)
         count = min(len(codes), max(self._workers.limit, total // _BATCH_BYTES))
         codes.sort(key=lambda code: -len(code.data))

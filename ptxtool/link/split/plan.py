@@ -1,6 +1,7 @@
 """A recipe for each piece of work that an architecture's image needs."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
@@ -57,9 +58,10 @@ def plan(job: Job, program: Program) -> list[Part]:
         mode = EXTENSIBLE if closed else RELOCATABLE
 
     ptx_apart = unmergeable and len(partitions) > 1
-    parts = [_part(job, program, p, mode, wants_ptx and not ptx_apart) for p in partitions]
+    part = partial(_part, job, program, _llvm_options(job, program))
+    parts = [part(p, mode, wants_ptx and not ptx_apart) for p in partitions]
     if ptx_apart:
-        parts.insert(0, _part(job, program, whole(program)[0], PTX_ONLY, gives_ptx=True))
+        parts.insert(0, part(whole(program)[0], PTX_ONLY, gives_ptx=True))
     for unit in (unit for unit in others if unit.code.form == "ptx"):
         everything = [Slice(unit.digest, {}, {}, {})]
         recipe = Recipe(program.target.arch, job.policy, mode, everything, is_ptx=True)
@@ -84,10 +86,21 @@ def _shares_only_data(partition: Partition) -> bool:
     return all(fits(each) and all(map(fits, each.targets())) for each in partition)
 
 
-def _part(job: Job, program: Program, partition: Partition, assembly: str, gives_ptx: bool) -> Part:
-    slices = slices_of(partition)
+def _llvm_options(job: Job, program: Program) -> list[str]:
     own = [unit for unit in program.units if unit.is_ir and not unit.is_ours]
     flush = bool(own) and all(unit.summary.flushes_denormals for unit in own)
+    return [*reflection.options(flush), *REMARK_OPTIONS * job.remarks, *job.llvm_options]
+
+
+def _part(
+    job: Job,
+    program: Program,
+    llvm_options: list[str],
+    partition: Partition,
+    assembly: str,
+    gives_ptx: bool,
+) -> Part:
+    slices = slices_of(partition)
     for_speed = job.policy.optimization.startswith("O") and not job.llvm_options
     recipe = Recipe(
         program.target.arch,
@@ -95,7 +108,7 @@ def _part(job: Job, program: Program, partition: Partition, assembly: str, gives
         assembly,
         list(slices.values()),
         [inside_llvm(each.name) for each in program.constructors],
-        [*reflection.options(flush), *REMARK_OPTIONS * job.remarks, *job.llvm_options],
+        llvm_options,
         settled=for_speed and not program.constructors and is_partition_settled(partition, program),
     )
     return Part(program, recipe, list(slices), gives_ptx)
