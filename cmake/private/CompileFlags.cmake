@@ -1,4 +1,5 @@
-# The flags that make clang compile a target for the device. They go before the target's own.
+# The flags that make clang compile a target for the device. They go before the target's own,
+# between two flags by which the launcher knows them (ptxtool/cmake/launcher.py).
 
 function(_pyptx_add_compile_flags target)
   get_property(by_us TARGET "${target}" PROPERTY PYPTX_KIND)
@@ -22,8 +23,9 @@ function(_pyptx_add_compile_flags target)
     if(by_us AND NOT CMAKE_${language}_FLAGS MATCHES "-std=")
       _pyptx_standard_flag(standard "${target}" ${base})
     endif()
-    string(APPEND flags
-      "$<$<COMPILE_LANGUAGE:${language}>:${target_flags};${policy_flags};${standard}>;")
+    set(own --start-no-unused-arguments "${target_flags}" "${policy_flags}"
+      --end-no-unused-arguments)
+    string(APPEND flags "$<$<COMPILE_LANGUAGE:${language}>:${own};${standard}>;")
   endforeach()
   set_property(TARGET "${target}" PROPERTY COMPILE_OPTIONS "${flags}${options}")
 endfunction()
@@ -48,17 +50,15 @@ function(_pyptx_target_flags out target language base)
     set(flags "${_PyPTX_${base}_FLAGS_NO_LIBC}"
       "-idirafter${CMAKE_SYSROOT}/include" "-idirafter${CMAKE_SYSROOT}/usr/include")
   endif()
-  string(REPLACE "-x;cuda" "-xcuda" flags "${flags}") # one word, as CMake drops repeated ones
 
   # For the oldest GPU. Launcher.cmake has the command repeated for the others.
   get_property(gpus TARGET "${target}" PROPERTY _PyPTX_GPUS)
   if(base STREQUAL "CUDA")
     list(APPEND gpus "${_PyPTX_OLDEST_GPU}")
+  endif()
+  if(gpus)
     list(GET gpus 0 gpu)
-    list(APPEND flags "--offload-arch=${gpu}")
-  elseif(gpus)
-    list(GET gpus 0 gpu)
-    list(APPEND flags "-march=${gpu}")
+    list(APPEND flags ${_PyPTX_${base}_FLAGS_${gpu}})
   endif()
   string(REPLACE ">" "$<ANGLE-R>" flags "${flags}")
   set(${out} "${flags}" PARENT_SCOPE)
@@ -74,7 +74,8 @@ function(_pyptx_policy_flags out target language)
     if("${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${upper}}" MATCHES "(^| )-O")
       list(FILTER flags EXCLUDE REGEX "^-O")
     endif()
-    list(APPEND result "$<${_PyPTX_${config}_CONDITION}:${flags}>")
+    list(JOIN flags " " flags) # as one option, or CMake would drop the -O3 of a later -Xptxas -O3
+    list(APPEND result "$<${_PyPTX_${config}_CONDITION}:SHELL:${flags}>")
   endforeach()
   set(${out} "${result}" PARENT_SCOPE)
 endfunction()

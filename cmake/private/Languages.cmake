@@ -26,6 +26,9 @@ function(_pyptx_enable_languages)
     _pyptx_enable_language(${language})
   endforeach()
 
+  # A .cu file has this folder last. A package found there must not put glibc's headers first.
+  _pyptx_define(CMAKE_PTX_CUDA_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)
+
   _pyptx_define(
     CMAKE_PTX_COMPILER "${PyPTX_EXECUTABLE}"
     CMAKE_PTX_OUTPUT_EXTENSION ""
@@ -45,18 +48,4 @@ function(_pyptx_enable_language language)
   file(CONFIGURE OUTPUT "${CMAKE_PLATFORM_INFO_DIR}/CMake${language}Compiler.cmake" @ONLY CONTENT
     "set(CMAKE_@language@_COMPILER_LOADED 1)\nset(CMAKE_@language@_INFORMATION_LOADED 1)\n")
   enable_language(${language})
-endfunction()
-
-# The Makefile generator leaves these languages out of compile_commands.json; the build adds them.
-function(_pyptx_export_compile_commands target)
-  get_property(wanted TARGET "${target}" PROPERTY EXPORT_COMPILE_COMMANDS)
-  if(NOT wanted OR NOT CMAKE_GENERATOR MATCHES "Makefiles")
-    return()
-  endif()
-  if(NOT TARGET pyptx_compile_commands)
-    add_custom_target(pyptx_compile_commands
-      COMMAND "${PyPTX_EXECUTABLE}" cmake-commands "${CMAKE_BINARY_DIR}" "${CMAKE_PTX_C_COMPILER}"
-      VERBATIM)
-  endif()
-  add_dependencies("${target}" pyptx_compile_commands)
 endfunction()

@@ -1,11 +1,22 @@
 # What runs in front of clang. compile_commands.json leaves launchers out, so it shows plain clang.
+#
+# Ours repeats the command for each GPU. For a .cu file it also translates nvcc's flags, adds the
+# precompiled headers, or runs nvcc instead.
 
 function(_pyptx_add_launchers target)
   set(words "")
   get_property(gpus TARGET "${target}" PROPERTY _PyPTX_GPUS)
   list(JOIN gpus "," gpus)
-  if(gpus MATCHES ",")
-    _pyptx_command_line(words "${PyPTX_EXECUTABLE}" compile-each "${gpus}")
+  get_property(languages TARGET "${target}" PROPERTY _PyPTX_LANGUAGES)
+  if(gpus MATCHES "," OR "PTX_CUDA" IN_LIST languages)
+    _pyptx_toolkit_option(options)
+    if(gpus)
+      list(APPEND options "--arch=${gpus}")
+    else() # only its .cu files have one
+      list(APPEND options "--arch=${_PyPTX_OLDEST_GPU}")
+    endif()
+    _pyptx_command_line(words
+      "${PyPTX_EXECUTABLE}" cmake-compile ${options} "--clang=${_PyPTX_CLANG}")
     set_property(TARGET "${target}" PROPERTY DISABLE_PRECOMPILE_HEADERS TRUE) # one GPU's alone
   endif()
 

@@ -45,6 +45,9 @@ function(_pyptx_add_link_flags target)
   if(by_us) # see ptxtool/cli/cmake_link.py
     get_property(flags TARGET "${target}" PROPERTY LINK_FLAGS)
     set_property(TARGET "${target}" PROPERTY LINK_FLAGS "--end-of-host-flags ${flags}")
+    get_property(options TARGET "${target}" PROPERTY LINK_OPTIONS)
+    string(REPLACE "$<HOST_LINK:" "$<0:" options "${options}") # CMake takes ours for a host's link
+    set_property(TARGET "${target}" PROPERTY LINK_OPTIONS "${options};--end-of-own-flags")
   endif()
 endfunction()
 

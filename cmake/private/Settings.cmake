@@ -46,8 +46,12 @@ endfunction()
 
 # Sets _PyPTX_CLANG, _PyPTX_AR, _PyPTX_<LANG>_FLAGS and so on.
 macro(_pyptx_load_tools)
+  set(_PyPTX_host "")
+  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_NAME STREQUAL "NVPTX")
+    set(_PyPTX_host "${CMAKE_SYSTEM_PROCESSOR}")
+  endif()
   _pyptx_ask(_PyPTX_answer tools "its tools (PyPTX_CLANG, PyPTX_CUDA_PATH)"
-    "--tools=${CMAKE_BINARY_DIR}/CMakeFiles/pyptx/bin")
+    "--tools=${CMAKE_BINARY_DIR}/CMakeFiles/pyptx/bin" "--host=${_PyPTX_host}")
   cmake_language(EVAL CODE "${_PyPTX_answer}")
 endmacro()
 

@@ -159,6 +159,27 @@ function(_pyptx_set_language path target language)
     set_property(${source} APPEND PROPERTY COMPILE_OPTIONS -xc)
   elseif(language STREQUAL "PTX_CXX" AND NOT path MATCHES "[.](cc|cpp|cxx)$")
     set_property(${source} APPEND PROPERTY COMPILE_OPTIONS -xc++)
+  elseif(language STREQUAL "PTX_CUDA")
+    _pyptx_choose_cuda_compiler("${path}" "${target}")
+  endif()
+endfunction()
+
+# The launcher knows a source for nvcc by a definition, which does an editor's clang no harm.
+function(_pyptx_choose_cuda_compiler path target)
+  set(source SOURCE "${path}" TARGET_DIRECTORY "${target}")
+  get_property(compiler ${source} PROPERTY PYPTX_CUDA_COMPILER)
+  set(chosen "${compiler}")
+  if(compiler STREQUAL "" OR NOT DEFINED compiler)
+    get_property(compiler TARGET "${target}" PROPERTY PYPTX_CUDA_COMPILER)
+    set(chosen "$<TARGET_PROPERTY:PYPTX_CUDA_COMPILER>") # other targets may have the source too
+  endif()
+  string(TOLOWER "${compiler}" known)
+  if(known STREQUAL "nvcc")
+    set_property(${source} APPEND PROPERTY COMPILE_OPTIONS
+      "$<$<STREQUAL:$<LOWER_CASE:${chosen}>,nvcc>:-DPYPTX_CUDA_COMPILER=nvcc>")
+  elseif(NOT known MATCHES "^(clang)?$")
+    message(FATAL_ERROR
+      "${target}: PYPTX_CUDA_COMPILER is '${compiler}' for ${path}; choose clang or nvcc.")
   endif()
 endfunction()
 
@@ -174,7 +195,8 @@ function(_pyptx_forward_source out path target directory)
   endif()
   file(CONFIGURE OUTPUT "${forward}" CONTENT "#include @spelt@\n" @ONLY)
   foreach(property IN ITEMS
-      COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES OBJECT_DEPENDS)
+      COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES OBJECT_DEPENDS
+      PYPTX_CUDA_COMPILER)
     get_property(value SOURCE "${path}" TARGET_DIRECTORY "${target}" PROPERTY ${property})
     if(property STREQUAL "OBJECT_DEPENDS") # which has a generated source made first
       list(APPEND value "${path}")

@@ -1,9 +1,9 @@
-"""Add the device sources to a Makefile build's compile_commands.json."""
+"""Make compile_commands.json show plain clang for every device source."""
 
 from pathlib import Path
 
 from ptxtool.cli.options import Parser
-from ptxtool.cmake.compile_commands import add_device_commands
+from ptxtool.cmake.compile_commands import mend
 
 
 def main(argv: list[str]) -> int:
@@ -11,5 +11,5 @@ def main(argv: list[str]) -> int:
     parser.add_argument("build", metavar="BUILD_DIR", type=Path)
     parser.add_argument("clang", metavar="CLANG")
     args = parser.parse_args(argv)
-    add_device_commands(args.build, args.clang)
+    mend(args.build, args.clang)
     return 0

@@ -18,11 +18,12 @@ def main(argv: list[str]) -> int:
     question("--policies", metavar="LIST", help="what these build types mean")
     question("--architectures", metavar="LIST", help="which GPUs this list names")
     question("--offload", metavar="MODEL:CLANG", help="how this compiler does offload LTO")
+    add("--host", metavar="PROCESSOR", default="", help="if it is not this machine's")
     add("--policy", metavar="FILE", type=Path)
     add("--cuda-path", metavar="DIR", type=Path)
     args = parser.parse_args(argv)
     if args.tools:
-        answer = settings.tools(find_toolkit(args.cuda_path), args.tools)
+        answer = settings.tools(find_toolkit(args.cuda_path), args.tools, args.host)
     elif args.offload:
         from ptxtool.offload import cmake as offload
 

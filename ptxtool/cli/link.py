@@ -17,6 +17,7 @@ from ptxtool.inputs import search
 from ptxtool.link.driver import link
 from ptxtool.link.job import IMAGE_FORMATS, LIBRARY_FORMATS, PROGRAM, Budgets, Job, Source
 from ptxtool.policy import policy_for
+from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.cuda import find_toolkit
 
 _FORMATS = (*IMAGE_FORMATS, *LIBRARY_FORMATS)
@@ -56,6 +57,7 @@ def _parser() -> Parser:
     )
     repeated("--why", dest="why", metavar="SYMBOL", purpose="say which kernels pull it in, and how")
     repeated("--mllvm", dest="llvm_options", metavar="OPTION", purpose="an option for LLVM")
+    repeated("-Xptxas", dest="ptxas_options", metavar="OPTIONS", purpose="as for nvcc")
     flag("--remarks", "say what the optimiser did, with source lines")
     for budget in Budgets._fields:
         unit = "N" if budget == "registers" else "BYTES"
@@ -81,6 +83,11 @@ def _parser() -> Parser:
     flag("--suppress-stack-size-warning", "say nothing of recursion")
     flag("--no-prototype-check", "for configure checks, which call functions with made-up types")
     return parser
+
+
+def options() -> dict[str, bool]:
+    """Each option, and whether its value may be the next word."""
+    return {name: action.nargs is None for name, action in _parser()._option_string_actions.items()}
 
 
 def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -133,6 +140,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         sources += [Source(path) for path in found if path]
     trace = Path(f"{args.output}.trace.json") if args.time_trace == Path() else args.time_trace
     llvm_options = [each for each in args.llvm_options if not _CONSTRUCTOR_OPTION.fullmatch(each)]
+    for_ptxas = [word for each in args.ptxas_options for word in each.split(",")]
     return Job(
         tuple(sources),
         args.output,
@@ -151,6 +159,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         ),
         stack_size_warning=not args.suppress_stack_size_warning,
         llvm_options=tuple(llvm_options),
+        ptxas_options=tuple(ptxas_options.as_words(ptxas_options.parse(for_ptxas))),
         budgets=budgets,
         remarks=args.remarks,
         why=tuple(args.why),
@@ -176,8 +185,8 @@ def _sources(args: argparse.Namespace, ordered: Sequence[str], defaults: bool) -
 
 
 def _write_depfile(path: Path, output: Path, inputs: Sequence[Path]) -> None:
-    def escaped(file: Path) -> str:
-        return re.sub(r"([ #])", r"\\\1", str(file)).replace("$", "$$")
+    from ptxtool.compile.depfiles import escaped
 
-    rule = " \\\n  ".join([f"{escaped(output)}:", *(escaped(f.absolute()) for f in inputs)])
+    files = (escaped(str(file.absolute())) for file in inputs)
+    rule = " \\\n  ".join([f"{escaped(str(output))}:", *files])
     write_atomically(path, os.fsencode(f"{rule}\n"))

@@ -10,7 +10,7 @@ from ptxtool.errors import UsageError, message
 _HARMLESS = re.compile(
     r"--?((start|end)-group|(no-)?gc-sections|(no-)?as-needed|no-undefined|static(-\S+)?|Bstatic"
     r"|Bdynamic|(no-)?pie|rdynamic|export-dynamic|(no-)?warn-common|build-id(=\S+)?|sort-common"
-    r"|eh-frame-hdr|(no-)?demangle|(no-)?color-diagnostics|hash-style=\S+|lto-O\d|icf=(none|safe))"
+    r"|(en|dis)able-new-dtags|eh-frame-hdr|(no-)?demangle|(no-)?color-diagnostics|hash-style=\S+|lto-O\d|icf=(none|safe))"
     r"|-[()]|-O[0-3sgz]?|-Ofast|-g\S*|-f(?!use-ld|sanitize=|profile|coverage)\S+|-W\S*|-w|-[DUI].+"
     r"|--?(std|stdlib|rtlib|cuda-feature|cuda-path-ignore-env|resource-dir|rpath(-link)?)=\S*"
     r"|-(s|M?MD|pthread|pipe|ansi|pedantic\S*|m64|nogpu\w+|nostd\w*inc\S*|emit-llvm|Qunused-arguments)"
@@ -36,6 +36,11 @@ def expand(arguments: Iterable[str]) -> list[str]:
     return list(_without_harmless(with_response_files(arguments)))
 
 
+def is_ours(word: str) -> bool:
+    """Whether a flag in another linker's spelling changes what our link does."""
+    return bool(re.fullmatch(r"--?(no-)?whole-archive|-mllvm(=.*)?|-\S+=sm_\w+", word))
+
+
 def _without_harmless(words: Iterator[str]) -> Iterator[str]:
     for word in (word for word in words if word not in ("", "-Xlinker")):
         name, equals, value = word.partition("=")
@@ -43,6 +48,8 @@ def _without_harmless(words: Iterator[str]) -> Iterator[str]:
             yield word
         elif word == "-mllvm":
             yield f"--mllvm={next((w for w in words if w != '-Xlinker'), '')}"
+        elif word == "-Xptxas":
+            yield f"-Xptxas={next(words, '')}"
         elif name in ("-mllvm", "-plugin-opt", "--plugin-opt") and value.startswith("-"):
             yield f"--mllvm={value}"
         elif _HARMLESS_WITH_VALUE.fullmatch(word):

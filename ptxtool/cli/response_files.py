@@ -60,6 +60,15 @@ def with_response_files(arguments: Iterable[str]) -> Iterator[str]:
     return _Opener().words(arguments)
 
 
+def opened(arguments: Iterable[str]) -> list[str]:
+    """A compiler's arguments, with only the @FILEs opened."""
+    return [
+        word
+        for each in arguments
+        for word in (with_response_files([each]) if each.startswith("@") else [each])
+    ]
+
+
 def _split(text: str, path: Path) -> Iterator[str]:
     for match in _WORD.finditer(text):
         if match[2]:

@@ -1,30 +1,42 @@
-"""Add the device sources to a Makefile build's compile_commands.json.
+"""Make compile_commands.json show plain clang for every device source.
 
-CMake's Makefile generator lists only the languages that it knows by name. The commands for ours
-are in the makefiles that it wrote.
+CMake's Makefile generator lists only the languages that it knows by name; the commands for ours
+are in the makefiles that it wrote. And a target's options may hold nvcc's flags.
 """
 
+import contextlib
 import json
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from ptxtool.cmake.launcher import OWN_START
+from ptxtool.compile import nvcc_flags
+from ptxtool.errors import UsageError
 from ptxtool.files import write_atomically
 
 _FLAGS = re.compile(r"\$\((PTX_(?:C|CXX|CUDA)_\w+)\)")
 
 
-def add_device_commands(build: Path, clang: str) -> None:
+def mend(build: Path, clang: str) -> None:
     database = build / "compile_commands.json"
     before = json.loads(_text(database) or "[]")
-    entries = {(entry["directory"], entry["command"]): entry for entry in before}
-    for line in _text(build / "CMakeFiles" / "TargetDirectories.txt").splitlines():
-        for entry in _entries(Path(line), clang):
-            entries[entry["directory"], entry["command"]] = entry
-    if len(entries) != len(before):
+    targets = _text(build / "CMakeFiles" / "TargetDirectories.txt").splitlines()
+    found = [*before, *(entry for line in targets for entry in _entries(Path(line), clang))]
+    entries = {(e["directory"], e["command"]): e for e in map(_in_clangs_words, found)}
+    if list(entries.values()) != before:
         text = json.dumps(list(entries.values()), indent=2, ensure_ascii=False)
         write_atomically(database, text.encode(errors="surrogateescape"))
+
+
+def _in_clangs_words(entry: dict[str, str]) -> dict[str, str]:
+    if OWN_START in entry["command"] and " -nogpulib " in entry["command"]:
+        clang, *words = shlex.split(entry["command"])
+        with contextlib.suppress(UsageError):  # the compile says what is wrong
+            if (translated := nvcc_flags.for_clang(words)) != words:
+                return {**entry, "command": shlex.join([clang, *translated])}
+    return entry
 
 
 def _entries(target: Path, clang: str) -> Iterator[dict[str, str]]:

@@ -18,7 +18,7 @@ _LANGUAGES: dict[str, clang.Language] = {"C": "c", "CXX": "c++", "CUDA": "cuda"}
 _NO_BUILD_TYPE = "NOCONFIG"  # CMake's own word for it
 
 
-def tools(toolkit: Toolkit, launchers: Path) -> Settings:
+def tools(toolkit: Toolkit, launchers: Path, host: str) -> Settings:
     """The programs, and each language's flags with our C library's headers and without."""
     compiler = clang.find_clang()
     zig = clang.builtin_clang().command[0]
@@ -35,8 +35,10 @@ def tools(toolkit: Toolkit, launchers: Path) -> Settings:
     }
     for name, language in _LANGUAGES.items():
         for suffix, libc in (("", True), ("_NO_LIBC", False)):
-            flags = clang.language_flags(compiler, language, toolkit.ptx_version, libc=libc)
+            flags = clang.language_flags(compiler, language, toolkit, libc=libc, host=host)
             settings[f"{name}_FLAGS{suffix}"] = flags
+        for arch in toolkit.architectures:
+            settings[f"{name}_FLAGS_{arch}"] = clang.arch_flags(language, arch)
     return settings
 
 

@@ -34,3 +34,17 @@ def find_library(name: str, folders: Sequence[Path], *, has_defaults: bool) -> P
             f"looked for {' or '.join(names)} {searched}; give its folder with -L",
         )
     )
+
+
+def is_only_the_hosts(name: str, folders: Sequence[Path]) -> bool:
+    """Whether -lNAME stands for a library that the host's linker finds, and we do not."""
+    if find_file([f"lib{name}.so"], folders):
+        return True
+    if name in _IN_DEFAULT_LIBRARY or find_file([f"lib{name}.a", f"lib{name}.bc"], folders):
+        return False
+    from shutil import which
+
+    from ptxtool.toolkit.process import run
+
+    asked = (["cc", f"-print-file-name=lib{name}{suffix}"] for suffix in (".so", ".a"))
+    return bool(which("cc")) and any(run(each).stdout.startswith("/") for each in asked)

@@ -14,6 +14,7 @@ from ptxtool.ir.layout import scalar_bits
 from ptxtool.ir.module import CONSTANT, GENERIC, GLOBAL_SPACE, HEADER, LOCAL, Module
 from ptxtool.ir.pointers import PointerOrigins
 from ptxtool.ir.syntax import address_space, split, take_type
+from ptxtool.legalize.cuda_atomics import NOT_LOCAL
 from ptxtool.legalize.finding import Finding
 
 _SCOPE = r'(?: syncscope\("(?P<scope>[^"]*)"\))?'
@@ -59,6 +60,11 @@ class _Access(NamedTuple):
     scope: str
     order: str
     spaces: frozenset[int]  # where the pointer may point
+    is_cudas: bool  # atomicAdd or its kin
+
+    @property
+    def may_be_local(self) -> bool:
+        return LOCAL in self.spaces or (GENERIC in self.spaces and not self.is_cudas)
 
     @property
     def result(self) -> str:
@@ -145,6 +151,7 @@ def repair(module: Module, arch: Arch) -> bool:
             _scope(match["scope"], arch),
             _strongest(match["order"], match["on_failure"]),
             frozenset(origins.of(pointer_type, pointer)),
+            NOT_LOCAL in match["metadata"],
         )
         if access.scope == (match["scope"] or "") and _is_lowered_right(access, arch):
             return match[0]
@@ -191,8 +198,8 @@ def _needs_system_atom(access: _Access, arch: Arch) -> bool:
 
 
 def _is_lowered_right(access: _Access, arch: Arch) -> bool:
-    may_be_local = access.spaces & {GENERIC, LOCAL}
-    return not (may_be_local or _needs_fences(access, arch) or _needs_system_atom(access, arch))
+    needs_more = _needs_fences(access, arch) or _needs_system_atom(access, arch)
+    return not (access.may_be_local or needs_more)
 
 
 def _define(module: Module, name: str, access: _Access, arch: Arch) -> None:
@@ -212,7 +219,7 @@ def _define(module: Module, name: str, access: _Access, arch: Arch) -> None:
 
     before, instruction, after = _on_shared_data(access, arch, size)
     lines = [*before, *result_of(instruction, *after)]
-    if access.spaces & {GENERIC, LOCAL}:
+    if access.may_be_local:
         # No other thread can see the stack, so there a plain load and store are atomic.
         plain = function(f"{name}.plain", *result_of(access.instruction("monotonic", size)))
         module.add(_without_atomics(plain))

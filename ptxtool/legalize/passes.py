@@ -4,10 +4,14 @@ from ptxtool.arch import Arch
 from ptxtool.ir.module import Module
 from ptxtool.legalize import (
     atomics,
+    by_value,
     computed_goto,
+    cuda_atomics,
     cycles,
     dead_blocks,
+    directives,
     exceptions,
+    fast_math,
     host_habits,
     initializers,
     math,
@@ -19,6 +23,14 @@ from ptxtool.legalize import (
     unsupported,
 )
 from ptxtool.legalize.finding import Finding
+
+
+def as_written(module: Module) -> bool:
+    """On what clang's front end wrote. True if clang left the optimising to us."""
+    cuda_atomics.repair(module)
+    fast_math.repair(module)
+    directives.repair(module)
+    return by_value.repair(module)
 
 
 def prepare(module: Module) -> list[Finding]:

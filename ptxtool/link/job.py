@@ -44,6 +44,7 @@ class Job(NamedTuple):
     constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini
     stack_size_warning: bool = True
     llvm_options: tuple[str, ...] = ()
+    ptxas_options: tuple[str, ...] = ()
     budgets: Budgets = Budgets()
     remarks: bool = False
     why: tuple[str, ...] = ()

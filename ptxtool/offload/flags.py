@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ptxtool.errors import InputError, message
 from ptxtool.files import DATA_ROOT
+from ptxtool.toolkit import cuda_headers
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 
 _LTO = ("-foffload-lto", "-Wno-unknown-cuda-version")
@@ -31,10 +32,11 @@ def link_flags(root: Path) -> list[str]:
 
 def cuda_flags(toolkit: Toolkit) -> list[str]:
     flags = ["--offload-new-driver", "-fgpu-rdc", *_LTO, f"--cuda-path={toolkit.root}"]
-    flags += [f"-isystem{each}" for each in [toolkit.root / "include" / "cccl"] if each.is_dir()]
-    if not (toolkit.root / "include" / "curand_mtgp32_kernel.h").exists():
-        flags.append(f"-idirafter{hook_folder() / 'include'}")
-    return flags
+    flags += [f"-isystem{cuda_headers.AROUND_THE_WRAPPERS}", *cuda_headers.version_macros(toolkit)]
+    flags += [f"-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
+    # Our folder has a stand-in for each of the commonest libraries, which says what to install.
+    last = [*cuda_headers.library_folders(toolkit), hook_folder() / "include"]
+    return [*flags, *(f"-idirafter{folder}" for folder in last), cuda_headers.WITHOUT_CURAND]
 
 
 def library_folders(toolkit: Toolkit) -> list[Path]:

@@ -15,7 +15,7 @@ from ptxtool.ir.module import Module
 from ptxtool.ir.syntax import seal
 from ptxtool.legalize import by_value
 from ptxtool.runtime.zig import zig_lib
-from ptxtool.toolkit.clang import builtin_clang, language_flags
+from ptxtool.toolkit.clang import builtin_clang, standalone_flags
 from ptxtool.toolkit.process import run
 
 _PACKAGE = Path(__file__).parent
@@ -46,7 +46,7 @@ def built(folder: Path, file_name: str) -> Path:
 def _key(folder: Path) -> str:
     zig = builtin_clang().command[0]
     version = remembered("zig", Path(zig), lambda: run([zig, "version"]).stdout)
-    headers = [_PACKAGE / "include" / "libc", _PACKAGE / "include" / "libcxx"]
+    headers = [_PACKAGE / "include" / name for name in ("gpu", "libc", "libcxx")]
     files = [
         Path(by_value.__file__),
         *_sources(folder),
@@ -68,13 +68,17 @@ def _flags(folder: Path, suffix: str) -> list[str]:
     lib = zig_lib()
     if suffix == ".c":
         musl = lib / "libc" / "musl"
-        flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), "-std=gnu17", "-D_GNU_SOURCE="]
+        flags = [
+            *standalone_flags(builtin_clang(), "c", _OLDEST_PTX),
+            "-std=gnu17",
+            "-D_GNU_SOURCE=",
+        ]
         flags += [f"-idirafter{musl / 'arch/generic'}"]
         # musl is written for these two.
         flags += ["-fno-strict-aliasing", "-fwrapv-pointer"]
         includes = [musl / "src/include", musl / "src/internal", musl / "src"]
     else:
-        flags = [*language_flags(builtin_clang(), "c++", _OLDEST_PTX), "-std=gnu++23"]
+        flags = [*standalone_flags(builtin_clang(), "c++", _OLDEST_PTX), "-std=gnu++23"]
         flags += ["-fno-exceptions", "-D_LIBCPP_BUILDING_LIBRARY", "-DLIBCXX_BUILDING_LIBCXXABI"]
         flags += ["-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"]
         includes = [lib, lib / "libcxx/src", lib / "libcxx/libc"]
@@ -122,7 +126,7 @@ def _compile(source: Path, scratch: Path) -> Path:
     module = Module(seal(text.read_text(encoding="ascii")))
     by_value.repair(module)
     text.write_text(str(module), encoding="ascii")
-    flags = [*language_flags(builtin_clang(), "c", _OLDEST_PTX), *_optimisation(folder)]
+    flags = [*standalone_flags(builtin_clang(), "c", _OLDEST_PTX), *_optimisation(folder)]
     _check([*clang, *flags, "-Qunused-arguments", "-c", text.name, "-o", member.name], scratch)
     return member
 

@@ -9,23 +9,20 @@ INCLUDE_DIR = Path(__file__).parent / "include"
 
 
 def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) -> list[str]:
-    """Include paths, macros and the CUDA prelude. A user's -I and -isystem are searched first."""
+    """Include paths and macros. A user's -I and -isystem are searched first."""
     # These two options come after the user's -isystem and before clang's own headers.
     if language == "c":
         flags = ["-Xclang=-c-isystem", f"-Xclang={INCLUDE_DIR / 'gpu'}"]
     else:
         flags = [f"-cxx-isystem{INCLUDE_DIR / 'gpu'}"]
+    if not libc:
+        return flags
     if language == "cuda":
-        prelude = "prelude.h" if libc else "device.h"
-        flags += [f"-cxx-isystem{INCLUDE_DIR / 'cuda'}"]
-        flags += [f"--include={INCLUDE_DIR / 'cuda' / '__ptxtool' / prelude}"]
-    elif libc:
+        flags += [f"-cxx-isystem{INCLUDE_DIR / 'libc_for_kernels'}"]
+    else:
         flags += [f"--include={INCLUDE_DIR / 'libc' / '__ptxtool' / 'printf.h'}"]
-    if libc:
-        flags += _c_library_flags()
-    if libc and language != "c":
-        flags += _cxx_library_flags(language)
-    return flags
+    flags += _c_library_flags()
+    return flags if language == "c" else flags + _cxx_library_flags(language)
 
 
 def _c_library_flags() -> list[str]:

@@ -13,9 +13,13 @@ from ptxtool.files import package_folders
 from ptxtool.ir.module import TRIPLE
 from ptxtool.legalize import by_value
 from ptxtool.policy import Policy
+from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.toolkit.process import run
 
 Language = Literal["c", "c++", "cuda"]
+
+# As Linux on Arm has them.
+_UNSIGNED_CHARACTERS = ["-funsigned-char", "-Xclang=-fwchar-type=int", "-Xclang=-fno-signed-wchar"]
 
 
 class Clang(NamedTuple):
@@ -66,27 +70,65 @@ def version_of(*command: str) -> str:
 
 
 def language_flags(
-    clang: Clang, language: Language, ptx_version: int, *, libc: bool = True
+    clang: Clang, language: Language, toolkit: Toolkit, *, libc: bool = True, host: str = ""
 ) -> list[str]:
-    """All that a compile needs, whatever its architecture and build type."""
+    """All that a user's source needs, whatever its architecture and build type. `host` is the
+    processor that launches the kernels, if it is not this machine's."""
+    if language == "cuda":
+        flags = _cuda_flags(toolkit, libc)
+    else:
+        flags = standalone_flags(clang, language, toolkit.ptx_version, libc=libc)
+    if re.match(r"aarch64|arm", (host or os.uname().machine).lower()):
+        flags += _UNSIGNED_CHARACTERS
+    return flags
+
+
+def standalone_flags(
+    clang: Clang, language: Literal["c", "c++"], ptx_version: int, *, libc: bool = True
+) -> list[str]:
+    flags = [f"--target={TRIPLE}", "-flto", *_common_flags(language, ptx_version, libc)]
+    return flags + ([f"-resource-dir={clang.resource_dir}"] if clang.resource_dir else [])
+
+
+def _cuda_flags(toolkit: Toolkit, libc: bool) -> list[str]:
+    from ptxtool.toolkit import cuda_headers
+
+    resources = cuda_headers.clang_resources()
+    flags = ["-xcuda", "--cuda-device-only", "-fgpu-rdc", "-emit-llvm", "-nogpuinc"]
+    # Without a path, clang would take its PTX version from whatever toolkit the machine has.
+    flags += ["--cuda-path=/nonexistent", f"-resource-dir={resources}"]
+    flags += [f"-cxx-isystem{cuda_headers.AROUND_THE_WRAPPERS}"]
+    flags += _common_flags("cuda", toolkit.ptx_version, libc)
+    flags += ["--include=__clang_cuda_runtime_wrapper.h"]
+    # Given a version that it knows, clang has <<<...>>> call the runtime as it is since CUDA 10.
+    flags += ["-Xclang=-target-sdk-version=12.0", *cuda_headers.version_macros(toolkit)]
+    flags += [f"-cxx-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
+    # -nostdinc would hide the wrappers too.
+    last = cuda_headers.host_folders() if libc else [str(resources / "include")]
+    flags += [f"-idirafter{each}" for each in (*cuda_headers.library_folders(toolkit), *last)]
+    return [*flags, cuda_headers.WITHOUT_CURAND]
+
+
+def _common_flags(language: Language, ptx_version: int, libc: bool) -> list[str]:
     from ptxtool.runtime.headers import header_flags
 
-    if language == "cuda":
-        flags = ["-x", "cuda", "--cuda-device-only", "-fgpu-rdc", "-emit-llvm", "-nogpuinc"]
-        # Without a path, clang would take its PTX version from whatever toolkit the machine has.
-        flags += ["--cuda-path=/nonexistent"]
-    else:
-        flags = [f"--target={TRIPLE}", "-flto"]
-    flags += ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
+    flags = ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
     if language != "c":
         flags += by_value.CLANG_FLAGS
-    if clang.resource_dir:
-        flags += [f"-resource-dir={clang.resource_dir}"]
     return flags + header_flags(language, libc=libc)
 
 
 def arch_flags(language: Language, arch: Arch) -> list[str]:
-    return [f"--offload-arch={arch}" if language == "cuda" else f"-march={arch}"]
+    # clang has no name for a family, so it gets the family's first GPU and the family's features.
+    known = arch._replace(suffix="") if arch.suffix == "f" else arch
+    flags = [f"--offload-arch={known}" if language == "cuda" else f"-march={known}"]
+    if arch.suffix == "f":
+        flags += ["-Xclang=-target-feature", f"-Xclang=+{arch}"]
+    if arch.suffix == "a":
+        flags += [f"-D__CUDA_ARCH_SPECIFIC__={arch.number}0"]
+    if arch.suffix:
+        flags += [f"-D__CUDA_ARCH_FAMILY_SPECIFIC__={arch.number}0"]
+    return flags
 
 
 def policy_flags(policy: Policy) -> list[str]:

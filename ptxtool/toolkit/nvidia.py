@@ -34,14 +34,21 @@ def _run(program: Path, arguments: Sequence[str], output: str) -> Output:
     return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)
 
 
-def ptxas(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy, mode: str = FINISHED) -> Output:
+def ptxas(
+    toolkit: Toolkit,
+    ptx: str,
+    arch: Arch,
+    policy: Policy,
+    mode: str = FINISHED,
+    options: Sequence[str] = (),
+) -> Output:
     Path("module.ptx").write_text(ptx, encoding="utf-8")
     flags = [f"-arch={arch}", f"-O{policy.speed_level}"]
     if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
         flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
     elif policy.debug_info == "lines":
         flags += ["-lineinfo"]
-    flags += _MODES[mode]
+    flags += [*_MODES[mode], *options]
     flags += ["module.ptx", "-o", "module.cubin"]
     return _run(toolkit.program("ptxas"), flags, "module.cubin")
 

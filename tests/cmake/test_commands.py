@@ -26,6 +26,7 @@ def test_config_answers_one_question():
     assert "not allowed" in ptxtool("config", "--cmake-dir", "--cuda-path", status=2).stderr
 
 
-def test_launcher_refuses_a_compile_for_another_architecture():
-    command = "clang", "-march=sm_75", "-o", "a.o", "-c", "a.c"
-    assert "no compile for sm_80" in ptxtool("compile-each", "80,90", *command, status=2).stderr
+def test_launcher_refuses_a_command_that_is_not_ours():
+    command = "--clang=clang", "clang", "-march=sm_75", "-o", "a.o", "-c", "a.c"
+    said = ptxtool("cmake-compile", "--arch=80,90", *command, status=2).stderr
+    assert "no compile that PyPTX wrote" in said

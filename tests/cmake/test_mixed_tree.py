@@ -72,7 +72,7 @@ def check_embedded_image(tree):
 def check_compile_commands_show_plain_clang(tree, builtin):
     command = tree.compile_command("kernels.cu", "kernels")
     assert "--offload-arch=sm_80" in command
-    assert "compile-each" not in command
+    assert "cmake-compile" not in command
     assert not builtin or command[0].endswith("/pyptx/bin/clang")
     assert any("GREETING=" in word for word in tree.compile_command("numbers.c", "numbers"))
     assert "-march=native" in tree.compile_command("shared.c", "app")

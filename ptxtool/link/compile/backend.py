@@ -31,15 +31,24 @@ _OPTIONS = (
 def compile_partition(task: Task) -> Compiled:
     recipe = task.recipe
     if recipe.is_ptx:
-        result = Compiled(debug_info.ptx_with_lines_only(task.texts[0].decode()))
+        whole = task.texts[0].decode()
+        result = Compiled(debug_info.ptx_with_lines_only(whole))
+        # Its DWARF cannot be merged with other PTX, but the cubin can have it.
+        to_assemble = whole if recipe.policy.debug_info == "full" else result.ptx
     else:
         result = _to_ptx(task)
+        to_assemble = result.ptx
     _save(task, "ptx", result.ptx)
     if result.failed or recipe.assembly == PTX_ONLY:
         return result
     with in_worker.span("ptxas"):
         cubin, log = nvidia.ptxas(
-            task.toolkit, result.ptx, recipe.arch, recipe.policy, recipe.assembly
+            task.toolkit,
+            to_assemble,
+            recipe.arch,
+            recipe.policy,
+            recipe.assembly,
+            recipe.ptxas_options,
         )
     if cubin and task.save_as:
         Path(f"{task.save_as}.cubin").write_bytes(cubin)

@@ -37,7 +37,10 @@ def print_why(job: Job, programs: Sequence[Program], scanner: Scanner) -> None:
         print("\n".join(why(name, program, scanner) for program in programs))
 
 
-def print_llvm_output(programs: Sequence[Program], results: Sequence[Compiled]) -> None:
+def print_tool_output(programs: Sequence[Program], results: Sequence[Compiled]) -> None:
+    for result in results:  # what -Xptxas -v asks for
+        for line in re.findall(r"^(?:ptxas info|    \d+ bytes).*", result.ptxas_log, re.M):
+            print(_readable(line), file=sys.stderr)
     logs = [unit.summary.remarks for each in programs for unit in each.units if not unit.is_ours]
     lines = "".join([*logs, *(result.llvm_log for result in results)]).splitlines()
     for line in dict.fromkeys(lines):

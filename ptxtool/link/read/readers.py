@@ -9,7 +9,8 @@ from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
 from ptxtool.inputs.text import decode, pasting_hint
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
-from ptxtool.legalize import by_value
+from ptxtool.legalize import passes
+from ptxtool.legalize.requests import Requests, requests_of
 from ptxtool.link.job import REMARK_OPTIONS
 from ptxtool.link.parallel.workers import printed_so_far
 from ptxtool.link.read.summarize import summarize
@@ -34,14 +35,16 @@ def scan(code: Code, *, remarks: bool = False) -> tuple[bytes, bytes]:
         return _cubin_summary(code).encode(), b""
     if code.form == "ptx":
         ptx = read_ptx(code.data, code.name)
-        return _ptx_summary(ptx).encode(), ptx.text.encode()
+        return _ptx_summary(ptx, Requests.in_ptx(code.data)).encode(), ptx.text.encode()
     module = llvm.text_of(read_ir(code))
-    left_to_us = by_value.repair(module)
+    for_ptxas = sorted({word for _, requests in requests_of(module) for word in requests.ptxas})
+    left_to_us = passes.as_written(module)
     said = ""
     if left_to_us and not any("optnone" in each for each in module.attributes.values()):
         module, said = _simplified(module, remarks)
     try:
-        summary = summarize(module, fully_optimized=not left_to_us)._replace(remarks=said)
+        summary = summarize(module, fully_optimized=not left_to_us)
+        summary = summary._replace(remarks=said, ptxas_options=for_ptxas)
         return summary.encode(), str(module).encode()
     except RecursionError:
         limit = f"the limit of {MAX_NESTING} levels"
@@ -115,7 +118,7 @@ def damaged(code: Code, cause: str) -> str:
     )
 
 
-def _ptx_summary(ptx: PtxFile) -> Summary:
+def _ptx_summary(ptx: PtxFile, requests: Requests) -> Summary:
     found = ptx.statements
     kinds = {"entry": KERNEL, "func": FUNCTION}
     symbols = [
@@ -124,7 +127,8 @@ def _ptx_summary(ptx: PtxFile) -> Summary:
         if s.is_definition and s.linkage
     ]
     needs = {s.name: Need() for s in found if s.linkage == "extern"}
-    return Summary(symbols, needs, arch=str(ptx.arch))
+    limit = [f"--maxrregcount={requests.max_registers}"] if requests.max_registers else []
+    return Summary(symbols, needs, arch=str(ptx.arch), ptxas_options=[*requests.ptxas, *limit])
 
 
 def _cubin_summary(code: Code) -> Summary:

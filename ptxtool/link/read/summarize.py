@@ -9,7 +9,7 @@ from ptxtool.ir.calls import Call
 from ptxtool.ir.constants import NotAnAddressError, aliasee
 from ptxtool.ir.module import SHARED, Global, Module
 from ptxtool.ir.syntax import GLOBAL, NAME, replace_globals, split, take_type, unquote
-from ptxtool.legalize import openmp, passes, reflection
+from ptxtool.legalize import directives, openmp, passes, reflection
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.unsupported import START_UP_SECTION
 from ptxtool.link.read import summary
@@ -30,7 +30,6 @@ _PLACEMENT = re.compile(
 _FACTS_FOR_CALLERS = re.compile(
     r"\b(?:convergent|nounwind|noreturn|willreturn|nofree|nosync|cold)\b|memory\(.*?\)"
 )
-_REGISTER_LIMIT = re.compile(r'"nvvm\.(maxntid|reqntid|minctasm|maxnreg)"')
 
 
 def is_built_in(name: str) -> bool:
@@ -111,6 +110,7 @@ def _assembly_names_any(module: Module, names: set[str]) -> bool:
 class _Reader:
     def __init__(self, module: Module, comdats: dict[str, str], may_be_settled: bool) -> None:
         self._module, self._comdats, self._may_be_settled = module, comdats, may_be_settled
+        self._managed = directives.managed_variables(module)
         self._shapes: dict[str, str] = {}
         lists = [module.globals.get(name) for name in ("llvm.used", "llvm.compiler.used")]
         self.used = {unquote(n) for each in lists if each for n in GLOBAL.findall(each.header)}
@@ -147,7 +147,8 @@ class _Reader:
         unnamed = tuple(a._replace(rest=a.rest.rpartition(" ")[0]) for a in header.arguments)
         facts = " ".join(["", *_FACTS_FOR_CALLERS.findall(attributes)])
         declaration = header._replace(callee="@_", arguments=unnamed, suffix=facts).as_header()
-        arch = re.search(r'"target-cpu"="(sm_\w+)"', attributes)
+        # A family is among the features, since clang has no name for it.
+        arch = re.search(r"\+(sm_\d+f)", attributes) or re.search(r'-cpu"="(sm_\w+)"', attributes)
         words = attributes.split()
         return symbol._replace(
             kind=summary.KERNEL if item.is_kernel else summary.FUNCTION,
@@ -159,7 +160,7 @@ class _Reader:
             weight=body.count("\n  "),
             arch=arch[1] if arch else "",
             inlining="always" if "alwaysinline" in words else "never" * ("noinline" in words),
-            limits_registers=bool(_REGISTER_LIMIT.search(attributes)),
+            limits_registers=bool(directives.REGISTER_LIMIT.search(attributes)),
             calls_indirectly=bool(re.search(rf" %{NAME}\(", body)),
             asks_for_arch=reflection.asks(body),
             settled=self._may_be_settled and is_settled(item, attributes),
@@ -205,4 +206,5 @@ class _Reader:
             constant=constant,
             address_matters="unnamed_addr" not in variable.qualifiers.split(),
             for_the_host=for_the_host,
+            managed=item.name in self._managed,
         )

@@ -35,6 +35,7 @@ class Symbol(NamedTuple):
     constant: bool = False
     address_matters: bool = True
     for_the_host: bool = False  # CUDA's __device__ and __constant__
+    managed: bool = False  # CUDA's __managed__
     discardable: bool = False  # emitted by every file that uses it, as templates are
 
     @property
@@ -67,6 +68,7 @@ class Summary(NamedTuple):
     flushes_denormals: bool = False
     remarks: str = ""  # of the optimising that clang left to us
     indivisible: bool = False  # its assembly, or OpenMP's optimiser, needs all in one module
+    ptxas_options: Sequence[str] = ()  # from -Xptxas
 
     def encode(self) -> bytes:
         return json.dumps(self, separators=(",", ":")).encode()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ptxtool.errors import InputError, message
 from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
@@ -15,6 +16,7 @@ from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
 from ptxtool.link.split.settled import is_partition_settled
 from ptxtool.link.split.slices import Slice, slices_of
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe
+from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.nvidia import EXTENSIBLE, FINISHED, RELOCATABLE
 
 
@@ -58,13 +60,15 @@ def plan(job: Job, program: Program) -> list[Part]:
         mode = EXTENSIBLE if closed else RELOCATABLE
 
     ptx_apart = unmergeable and len(partitions) > 1
-    part = partial(_part, job, program, _llvm_options(job, program))
+    for_ptxas = _ptxas_options(job, [unit for unit in program.units if unit.is_ir])
+    part = partial(_part, job, program, _llvm_options(job, program), for_ptxas)
     parts = [part(p, mode, wants_ptx and not ptx_apart) for p in partitions]
     if ptx_apart:
         parts.insert(0, part(whole(program)[0], PTX_ONLY, gives_ptx=True))
     for unit in (unit for unit in others if unit.code.form == "ptx"):
         everything = [Slice(unit.digest, {}, {}, {})]
         recipe = Recipe(program.target.arch, job.policy, mode, everything, is_ptx=True)
+        recipe = recipe._replace(ptxas_options=_ptxas_options(job, [unit]))
         parts.append(Part(program, recipe, [unit], wants_ptx))
     return parts
 
@@ -92,10 +96,29 @@ def _llvm_options(job: Job, program: Program) -> list[str]:
     return [*reflection.options(flush), *REMARK_OPTIONS * job.remarks, *job.llvm_options]
 
 
+def _ptxas_options(job: Job, units: Sequence[Unit]) -> list[str]:
+    """Inputs of IR are assembled together, so they have to agree, unless the link's own decide."""
+    own = ptxas_options.parse(job.ptxas_options)
+    asked: dict[str, tuple[str, Unit]] = {}
+    for unit in units:
+        for name, value in ptxas_options.parse(unit.summary.ptxas_options).items():
+            earlier, other = asked.setdefault(name, (value, unit))
+            if earlier != value and name not in own:
+                raise InputError(
+                    message(
+                        f"{other.code.name} and {unit.code.name} are assembled together, but give"
+                        f" ptxas's {name} as {earlier} and as {value}",
+                        "compile both with the same -Xptxas, or give the link one that decides",
+                    )
+                )
+    return ptxas_options.as_words({name: value for name, (value, _) in asked.items()} | own)
+
+
 def _part(
     job: Job,
     program: Program,
     llvm_options: list[str],
+    for_ptxas: list[str],
     partition: Partition,
     assembly: str,
     gives_ptx: bool,
@@ -109,6 +132,7 @@ def _part(
         list(slices.values()),
         [inside_llvm(each.name) for each in program.constructors],
         llvm_options,
+        for_ptxas,
         settled=for_speed and not program.constructors and is_partition_settled(partition, program),
     )
     return Part(program, recipe, list(slices), gives_ptx)

@@ -22,6 +22,7 @@ class Recipe(NamedTuple):
     slices: Sequence[Slice]
     constructors: Sequence[str] = ()
     llvm_options: Sequence[str] = ()
+    ptxas_options: Sequence[str] = ()
     settled: bool = False
     is_ptx: bool = False  # the one slice stands for a whole input of PTX
 

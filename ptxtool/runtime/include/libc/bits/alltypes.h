@@ -7,4 +7,10 @@
 #define __DEFINED_uintmax_t
 #endif
 
+/* Its sign is the host's. */
+#if defined(__NEED_wchar_t) && !defined(__DEFINED_wchar_t) && !defined(__cplusplus)
+typedef __WCHAR_TYPE__ wchar_t;
+#define __DEFINED_wchar_t
+#endif
+
 #include_next <bits/alltypes.h>

@@ -1,0 +1,36 @@
+"""A compiler launcher: carry out a clang command that CMake wrote, as `ptxtool compile` would."""
+
+import argparse
+from pathlib import Path
+
+from ptxtool.arch import Arch
+from ptxtool.cli.options import Parser
+from ptxtool.cli.response_files import opened
+from ptxtool.cmake.launcher import job_of
+from ptxtool.compile.driver import compile_object, run_clang
+from ptxtool.toolkit.process import run
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("cmake-compile", __doc__)
+    parser.add_argument("--arch", metavar="sm_80,sm_90", type=_architectures, default=[])
+    parser.add_argument("--clang", metavar="PATH", required=True)
+    parser.add_argument("--cuda-path", metavar="DIR", type=Path)
+    parser.add_argument("command", metavar="COMMAND", nargs=argparse.REMAINDER)
+    args = parser.parse_args(argv)
+    command = opened(args.command)  # Ninja moves the flags of a long command into a file
+    if "-c" not in command:  # CMake copies a source that is already IR or PTX
+        return run(command, capture=False).returncode
+    job = job_of(command, args.clang, args.arch)._replace(cuda_path=args.cuda_path)
+    if len(job.architectures) > 1 or job.compiler == "nvcc":
+        compile_object(job)
+    else:  # in place, so that what clang writes beside the object is kept
+        run_clang(job, next(iter(job.architectures), None), job.output)
+    return 0
+
+
+def _architectures(text: str) -> list[Arch]:
+    found = [Arch.named(name) for name in text.split(",")]
+    if not all(found):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of architectures")
+    return list(filter(None, found))

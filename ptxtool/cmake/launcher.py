@@ -1,0 +1,48 @@
+"""Read a compile command that CMake wrote, as a job for `ptxtool.compile`.
+
+The command is plain clang, for the target's first architecture, so that editors can use it.
+"""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxtool.arch import Arch
+from ptxtool.compile.command import Compile, flattened, grouped
+from ptxtool.errors import UsageError
+from ptxtool.toolkit.clang import Language, arch_flags
+
+# CompileFlags.cmake puts our flags between these two, which clang takes.
+OWN_START, OWN_END = "--start-no-unused-arguments", "--end-no-unused-arguments"
+FOR_NVCC = ("-DPYPTX_CUDA_COMPILER=nvcc",)
+
+
+def job_of(command: Sequence[str], clang: str, architectures: Sequence[Arch]) -> Compile:
+    """`command` may start with a launcher such as ccache."""
+    not_ours = UsageError(f"this is no compile that PyPTX wrote: {shlex.join(command)}")
+    try:
+        at = command.index(clang)
+        end = command.index(OWN_END, command.index("-nogpulib"))
+        start = max(index for index in range(end) if command[index] == OWN_START)
+        *rest, option, output, compile_only, source = [
+            *command[at + 1 : start],
+            *command[end + 1 :],
+        ]
+    except ValueError:
+        raise not_ours from None
+    if (option, compile_only) != ("-o", "-c"):
+        raise not_ours
+    own, flags = command[start + 1 : end], grouped(rest)
+    language: Language = "cuda" if "-xcuda" in own else "c"
+    first = arch_flags(language, architectures[0]) if architectures else []
+    return Compile(
+        Path(source),
+        Path(output),
+        language,
+        architectures if first and first[0] in own else [],
+        [clang],
+        [word for word in own if word not in first],
+        flattened([flag for flag in flags if flag != FOR_NVCC]),
+        compiler="nvcc" if FOR_NVCC in flags else "clang",
+        launcher=command[:at],
+    )

@@ -1,0 +1,1 @@
+"""Compile: one source becomes one object, through clang or nvcc."""

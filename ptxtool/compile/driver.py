@@ -1,0 +1,93 @@
+"""Run a compile for each of its architectures, and pack the results into one object."""
+
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from subprocess import CompletedProcess
+
+from ptxtool.arch import Arch
+from ptxtool.cache import key_of
+from ptxtool.compile import depfiles, nvcc_flags
+from ptxtool.compile.command import Compile, flattened, grouped, value_of
+from ptxtool.errors import InputError, message
+from ptxtool.files import write_atomically
+from ptxtool.inputs import container
+from ptxtool.ir.module import TRIPLE
+from ptxtool.toolkit.clang import arch_flags
+from ptxtool.toolkit.process import run
+
+_FAILED_OVERRIDE = re.compile(r"virtual member function|abstract class|does not override")
+
+
+def compile_object(job: Compile) -> None:
+    flags, depfile = depfiles.take_request(grouped(job.user_flags), job.output)
+    images, rules = [], []
+    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+        result, rule = Path(scratch, "result"), Path(scratch, "rule")
+        job = job._replace(user_flags=flattened([*flags, ("-MF", str(rule))] if depfile else flags))
+        for arch in [*job.architectures] or (None,):
+            result.unlink(missing_ok=True)
+            kind = (_run_nvcc if job.compiler == "nvcc" else run_clang)(job, arch, result)
+            images.append(container.Image(result.read_bytes(), TRIPLE, str(arch), kind))
+            if depfile:  # a header may be included for one architecture alone
+                rules.append(os.fsdecode(rule.read_bytes()))
+    is_plain = len(images) == 1 and images[0].kind == container.ImageKind.BITCODE
+    write_atomically(job.output, images[0].data if is_plain else container.pack(images))
+    if depfile:
+        write_atomically(depfile, os.fsencode(depfiles.merged(rules)))
+
+
+def run_clang(job: Compile, arch: Arch | None, result: Path) -> container.ImageKind:
+    done = run(_clang_command(job, arch, result))
+    if done.returncode and job.language == "cuda" and _FAILED_OVERRIDE.search(done.stdout):
+        # clang lets no host function override one that kernels can call, as a streambuf's would.
+        # Only parsing tells that a file has one. It then gets std:: as nvcc has it.
+        for_the_host = job._replace(own_flags=[*job.own_flags, "-DPYPTX_HOST_ONLY_STD"])
+        done = run(_clang_command(for_the_host, arch, result))
+    _report(job, arch, done, result)
+    return container.ImageKind.BITCODE
+
+
+def _clang_command(job: Compile, arch: Arch | None, result: Path) -> list[str]:
+    flags = [*job.own_flags, *(arch_flags(job.language, arch) if arch else ())]
+    flags += nvcc_flags.for_clang(job.user_flags)
+    if job.language == "cuda":
+        from ptxtool.compile import precompiled
+
+        flags += [*precompiled.flags_to_use(job.clang, flags), f"-cuid={_identity(job)}"]
+    colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
+    files = ["-o", str(result), "-c", job.source_argument]
+    return [*job.launcher, *job.clang, *colour, *flags, *files]
+
+
+def _run_nvcc(job: Compile, arch: Arch | None, result: Path) -> container.ImageKind:
+    from ptxtool.compile import nvcc
+
+    assert arch
+    flags, requests = nvcc_flags.for_nvcc(job.user_flags)
+    _report(job, arch, run(nvcc.command(job, arch, flags, result)), result)
+    result.write_bytes(result.read_bytes() + requests.as_ptx_comment().encode())
+    return container.ImageKind.PTX
+
+
+def _identity(job: Compile) -> str:
+    """It ends the names of static kernels. clang's own would change with the cache's folder and
+    the scratch file's name."""
+    flags = [flag for flag in grouped(job.user_flags) if value_of(flag, ("-D", "-U", "-I", "-i"))]
+    text = " ".join([os.path.abspath(job.source), *flattened(flags)])
+    for flag in reversed(grouped(job.user_flags)):
+        old, _, new = (value_of(flag, ["-ffile-prefix-map="]) or "").partition("=")
+        text = text.replace(old, new)
+    return key_of(text)[:16]
+
+
+def _report(job: Compile, arch: Arch | None, done: CompletedProcess[str], result: Path) -> None:
+    sys.stderr.write(done.stdout)
+    if done.returncode or not result.exists():
+        from ptxtool.compile.advice import for_errors
+
+        headline = f"cannot compile {job.source}" + (f" for {arch}" if arch else "")
+        by_clang = job.language == "cuda" and job.compiler == "clang"
+        raise InputError(message(headline, *for_errors(done.stdout, cuda_through_clang=by_clang)))

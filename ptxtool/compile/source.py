@@ -1,0 +1,77 @@
+"""What `ptxtool compile` does with a source: tell its language, and choose its flags."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxtool.arch import Arch
+from ptxtool.compile.command import Compile
+from ptxtool.compile.driver import compile_object
+from ptxtool.errors import InputError, UsageError, message
+from ptxtool.files import write_atomically
+from ptxtool.policy import Policy
+from ptxtool.toolkit import clang
+from ptxtool.toolkit.cuda import Toolkit
+
+LANGUAGES: dict[str, clang.Language] = {
+    ".c": "c",
+    ".cu": "cuda",
+    **dict.fromkeys((".C", ".cc", ".cpp", ".cxx", ".c++"), "c++"),
+}
+IR_SUFFIXES = (".ll", ".bc")
+_OWN_LIBC_FLAGS = ("-nostdinc", "-nostdlibinc", "--sysroot")
+
+
+def compile_source(
+    source: Path,
+    output: Path,
+    architectures: Sequence[Arch],
+    policy: Policy,
+    toolkit: Toolkit,
+    user_flags: Sequence[str] = (),
+    compiler: str = "clang",
+) -> None:
+    """With no architecture, C and C++ become bitcode for any GPU."""
+    if not source.is_file():
+        raise InputError(f"cannot read {source}: there is no such file")
+    if output.exists() and output.samefile(source):
+        raise InputError(f"the output {output} is also the source; give -o another name")
+    if output.suffix.lower() in (".ptx", ".cubin", ".fatbin", ".ll"):
+        way_out = f"compile to an object, then run 'ptxtool link OBJECT -o {output}'"
+        raise UsageError(message(f"compile writes bitcode, not {output.suffix}", way_out))
+    language = _language(source, user_flags)
+    if compiler == "nvcc" and language != "cuda":
+        raise UsageError(message(f"{source} is not CUDA C++", "--compiler nvcc is for .cu files"))
+    if not language:
+        from ptxtool.link.read.scanner import assemble
+
+        write_atomically(output, assemble(source))
+        return
+    found = clang.find_clang()
+    libc = not any(flag.partition("=")[0] in _OWN_LIBC_FLAGS for flag in user_flags)
+    own_flags = [
+        *([] if language == "cuda" else ["-x", language]),
+        *clang.language_flags(found, language, toolkit, libc=libc),
+        *clang.policy_flags(policy),
+    ]
+    if language == "cuda" and not architectures:
+        architectures = toolkit.architectures[:1]
+    job = Compile(source, output, language, architectures, found.command, own_flags, user_flags)
+    compile_object(job._replace(compiler=compiler, cuda_path=toolkit.root))
+
+
+def _language(source: Path, user_flags: Sequence[str]) -> clang.Language | None:
+    """None for LLVM IR."""
+    words = " ".join(user_flags).replace("-x ", "-x").split()
+    for language in LANGUAGES.values():
+        if f"-x{language}" in words:
+            return language
+    if source.suffix.lower() in IR_SUFFIXES:
+        return None
+    if found := LANGUAGES.get(source.suffix) or LANGUAGES.get(source.suffix.lower()):
+        return found
+    raise InputError(
+        message(
+            f"cannot tell the language of {source}",
+            f"name it {', '.join([*LANGUAGES, *IR_SUFFIXES])}, or add '-- -x c', c++ or cuda",
+        )
+    )

@@ -1,1 +1,0 @@
-// The prelude, which every .cu file gets, has what kernels use from this header.

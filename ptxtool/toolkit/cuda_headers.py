@@ -1,0 +1,74 @@
+"""Where the headers of CUDA C++ are: NVIDIA's, clang's wrappers for them, and the host's."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ptxtool.arch import LLVM_MAJOR
+from ptxtool.cache import remembered
+from ptxtool.errors import InputError, message
+from ptxtool.files import package_folders
+from ptxtool.runtime.headers import INCLUDE_DIR
+from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.toolkit.process import run
+
+AROUND_THE_WRAPPERS = INCLUDE_DIR / "cuda"
+WITHOUT_CURAND = f"-idirafter{INCLUDE_DIR / 'cuda_without_curand'}"
+
+
+def clang_resources() -> Path:
+    """clang's own headers with the wrappers among them. Zig's clang comes without those."""
+    for folder in package_folders("clang_tidy"):
+        resources = folder / "data" / "lib" / "clang" / str(LLVM_MAJOR)
+        if resources.is_dir():
+            return resources
+    way_out = f"pip install 'clang-tidy=={LLVM_MAJOR}.*', which has them"
+    raise InputError(message("clang's wrappers for CUDA's headers are missing", way_out))
+
+
+def runtime_folders(toolkit: Toolkit) -> list[Path]:
+    """The runtime's headers and CCCL. CUDA 12's wheel has none, and borrows CUDA 13's."""
+    for folder in (toolkit.root / "include", *_in_wheels()):
+        if (folder / "cuda_runtime.h").is_file():
+            return [each for each in (folder, folder / "cccl") if each.is_dir()]
+    way_out = "pip install nvidia-cuda-runtime nvidia-cuda-cccl, or give a full toolkit"
+    raise InputError(message(f"the CUDA toolkit in {toolkit.root} has no headers", way_out))
+
+
+def library_folders(toolkit: Toolkit) -> list[Path]:
+    """Where cuRAND, cuBLAS, CUTLASS and their kin may be: in wheels, or in another toolkit."""
+    folders = _in_wheels()
+    for package in package_folders("cutlass_library"):
+        folders += [package / "source" / "include", package / "source/tools/util/include"]
+    homes = (os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda")
+    folders += [Path(home, "include").absolute() for home in homes if home]
+    known = runtime_folders(toolkit)
+    return [each for each in dict.fromkeys(folders) if each.is_dir() and each not in known]
+
+
+def _in_wheels() -> list[Path]:
+    return [folder / "cu13" / "include" for folder in package_folders("nvidia")]
+
+
+def version_macros(toolkit: Toolkit) -> list[str]:
+    """Libraries turn features on by these, and without them take an old path in silence."""
+    parts = zip(("MAJOR", "MINOR", "BUILD"), toolkit.version.split("."), strict=True)
+    return [f"-D__CUDACC_VER_{name}__={number}" for name, number in parts]
+
+
+def host_folders() -> list[str]:
+    """Where the host's compiler looks, for what only host code includes, such as <omp.h>."""
+    compiler = shutil.which("c++") or shutil.which("cc")
+    if not compiler:
+        return []
+
+    def ask() -> list[str]:
+        language = "c++" if compiler.endswith("++") else "c"
+        # Without the variables that add folders, so that the answer holds for every caller.
+        bare = ["env", "-i", f"PATH={os.environ.get('PATH', '')}", compiler]
+        said = run([*bare, "-E", "-v", "-x", language, os.devnull]).stdout
+        listed = said.partition("#include <...>")[2].partition("End of search list")[0]
+        return [os.path.normpath(line) for line in re.findall(r"^ (/.*)", listed, re.M)]
+
+    return list(remembered("include folders", Path(compiler), ask))

@@ -1,0 +1,1 @@
+#error "<curand_kernel.h> comes with 'pip install nvidia-curand', or with a CUDA toolkit"
