@@ -45,6 +45,18 @@ class Image:
     def ptx(self) -> Module | None:
         return Module(self._ptx.decode(errors="replace"), self.name) if self._ptx else None
 
+    @cached_property
+    def debug_types(self) -> dict[str, list[str]]:
+        """The types of each function's parameters, if the image has full debug information."""
+        if b".debug_abbrev" not in self._cubin and b".debug_abbrev" not in self._ptx:
+            return {}
+        from ptxtool.run.calling import dwarf
+
+        sections = dwarf.sections_in_cubin(self._cubin) if self._cubin else {}
+        if self.ptx and not sections.get("debug_info"):
+            sections = dwarf.sections_in_ptx(self.ptx.text)
+        return dwarf.parameter_types(sections) if sections.get("debug_info") else {}
+
     def names(self) -> list[str]:
         """Its functions and variables."""
         if self.ptx:

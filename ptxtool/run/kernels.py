@@ -1,11 +1,13 @@
 """Launches kernels from Python, on either device."""
 
 import operator
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar
 
 from ptxtool.errors import InputError, UsageError, message, suggestion
-from ptxtool.run.arguments import Arguments
+from ptxtool.run.calling import names
+from ptxtool.run.calling.arguments import Arguments
+from ptxtool.run.calling.buffers import Buffer
 from ptxtool.run.device import (
     Aborted,
     Device,
@@ -19,6 +21,7 @@ from ptxtool.run.device import (
 from ptxtool.run.image import Image, Source
 
 Size = int | Sequence[int]
+_Found = TypeVar("_Found")
 
 
 class Module:
@@ -33,6 +36,7 @@ class Module:
         heap_size: int = Limits().heap_size,
     ) -> None:
         self._image = Image(image)
+        self._symbols: dict[tuple[str, str], str] = {}  # for each kind and source name used
         self._opened: Device | None = open_device(
             device, self._image, Limits(stack_size, heap_size)
         )
@@ -44,13 +48,14 @@ class Module:
         """Run a kernel to its end. A failure raises KernelError and closes the module."""
         device = self._device
         geometry = Geometry(_extent(grid), _extent(block), shared).checked()
-        parameters = device.parameters(kernel)
-        if parameters is None:
-            raise self._missing("kernel", kernel)
-        arguments = Arguments(kernel, parameters, args)
+        symbol, parameters = self._find("kernel", kernel, device.parameters)
+        if not all(each.is_on(device) for each in args if isinstance(each, Buffer)):
+            raise UsageError(f"an argument of '{kernel}' is a buffer of another module")
+        types = names.source_name(symbol).parameters or self._image.debug_types.get(symbol, [])
+        arguments = Arguments(kernel, parameters, types, args)
         arguments.copy_in(device)
         try:
-            device.launch(kernel, geometry, arguments.packed)
+            device.launch(symbol, geometry, arguments.packed)
             if (status := exit_status(device)) is not None:
                 error = Aborted if status == Aborted.status else KernelError
                 raise error(f"kernel '{kernel}' called exit() or abort(), with status {status}")
@@ -58,6 +63,10 @@ class Module:
             self.close()  # a GPU's context does not survive a fault, so neither device's does
             raise
         arguments.copy_out(device)
+
+    def buffer(self, contents: Any) -> Buffer:
+        """Memory on the device: a copy of an array, or so many bytes of zeros."""
+        return Buffer(lambda: self._device, contents)
 
     def read(self, variable: str) -> bytes:
         return self._device.read(*self._variable(variable))
@@ -88,20 +97,26 @@ class Module:
         return self._opened
 
     def _variable(self, name: str) -> tuple[int, int]:
-        found = self._device.variable(name)
-        if not found:
-            raise self._missing("variable", name)
-        return found
+        return self._find("variable", name, self._device.variable)[1]
 
-    def _missing(self, kind: str, name: str) -> InputError:
-        find = self._device.parameters if kind == "kernel" else self._device.variable
-        names = [each for each in self._image.names() if find(each) is not None]
-        mangled = [each for each in names if each.startswith(f"_Z{len(name)}{name}")]
-        if mangled:
-            advice = f"its C++ name is '{mangled[0]}'; use that, or declare it extern \"C\""
-        else:
-            advice = suggestion(name, names) if names else ""
-        return InputError(message(f"{self._image.name} has no {kind} '{name}'", advice))
+    def _find(
+        self, kind: str, name: str, look_up: Callable[[str], _Found | None]
+    ) -> tuple[str, _Found]:
+        """By its symbol, or by its name in the source."""
+        if (found := look_up(self._symbols.get((kind, name), name))) is not None:
+            return self._symbols.get((kind, name), name), found
+        known = {s: found for s in self._image.names() if (found := look_up(s)) is not None}
+        candidates = names.matches(name, known)
+        if len(candidates) == 1:
+            self._symbols[kind, name] = candidates[0]
+            return candidates[0], known[candidates[0]]
+        if candidates:
+            listed = (f"{names.source_name(symbol)}, or {symbol}" for symbol in candidates)
+            headline = f"'{name}' names {len(candidates)} {kind}s in {self._image.name}; choose"
+            raise InputError(message(headline, *listed))
+        choices = [names.source_name(symbol).name for symbol in known]
+        advice = suggestion(name, choices) if choices else ""
+        raise InputError(message(f"{self._image.name} has no {kind} '{name}'", advice))
 
 
 def launch(

@@ -102,8 +102,8 @@ def test_impossible_launches(module, geometry):
 def test_wrong_names(module):
     with pytest.raises(InputError, match="did you mean 'copy'"):
         module.launch("cpoy")
-    with pytest.raises(InputError, match="_Z5scalePf"):
-        module.launch("scale")
+    with pytest.raises(InputError, match="did you mean 'scale'"):
+        module.launch("scales")
     with pytest.raises(InputError, match="did you mean 'setting'"):
         module.read("settings")
     with pytest.raises(ValueError, match="has 4 bytes, not 8"):

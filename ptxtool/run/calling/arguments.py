@@ -6,23 +6,35 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from ptxtool.run.calling.arrays import address_of, check_element, contiguous, host_array
+from ptxtool.run.calling.buffers import Buffer
 from ptxtool.run.device import Device
 from ptxtool.run.reader.declarations import Declaration
 
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
+_FLOAT_TYPES = {"float": "f32", "double": "f64"}
 
 
 class Arguments:
-    def __init__(self, kernel: str, parameters: Sequence[Declaration], values: Sequence[object]):
+    def __init__(
+        self,
+        kernel: str,
+        parameters: Sequence[Declaration],
+        source_types: Sequence[str],
+        values: Sequence[object],
+    ):
+        """`source_types` are the parameters' types in C++, if the image tells them."""
         if len(values) != len(parameters):
             raise TypeError(f"'{kernel}' takes {len(parameters)} arguments, not {len(values)}")
+        if len(source_types) != len(parameters):
+            source_types = [""] * len(parameters)
         self.packed: list[bytes] = []
         self._buffers: dict[int, memoryview] = {}
         self._addresses: dict[int, int] = {}
         self._allocations: list[int] = []
-        for index, (parameter, value) in enumerate(zip(parameters, values, strict=True)):
+        for index, argument in enumerate(zip(parameters, source_types, values, strict=True)):
             try:
-                packed = _pack(parameter, value)
+                packed = _pack(*argument)
             except (TypeError, OverflowError) as error:
                 raise type(error)(f"argument {index + 1} of '{kernel}': {error}") from None
             if isinstance(packed, memoryview):
@@ -44,7 +56,7 @@ class Arguments:
         for index, view in self._buffers.items():
             if not view.readonly and view.nbytes:
                 ctypes.memmove(
-                    _host_address(view),
+                    address_of(view),
                     device.read(self._addresses[index], view.nbytes),
                     view.nbytes,
                 )
@@ -52,10 +64,11 @@ class Arguments:
             device.free(address)
 
 
-def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
+def _pack(parameter: Declaration, source_type: str, value: Any) -> bytes | memoryview:
     """The parameter's bytes, or the buffer that it is to point to."""
     size = parameter.size
-    kind = "" if parameter.shape else parameter.type[:1]  # a struct, or a cubin's, has no type
+    # A struct has no type, nor has any parameter in a cubin.
+    kind = "" if parameter.shape else _FLOAT_TYPES.get(source_type, parameter.type)[:1]
     may_point = size == 8 and kind != "f" and not parameter.shape
     wanted = "a pointer" if parameter.pointer else f"{size} bytes"
     if kind and kind != "b" and not parameter.pointer:
@@ -74,16 +87,15 @@ def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
         if not (kind == "f" or (kind in ("", "b") and not parameter.shape and size in (4, 8))):
             raise mismatch
         return struct.pack(_FLOAT_FORMATS[size], value)
-    try:
-        view = memoryview(value)
-    except TypeError:
-        raise mismatch from None
-    if view.format == "O":
-        raise TypeError("the buffer holds Python objects; give it a numeric type")
+    if isinstance(value, Buffer) and may_point:
+        check_element(value.element, source_type)
+        return struct.pack("<Q", value.address)
+    if not (array := host_array(value)):
+        raise mismatch
+    view = array.view
     if view.ndim and may_point:
-        if not view.c_contiguous:
-            raise TypeError("the buffer is not contiguous in row-major order; pass a copy")
-        return view
+        check_element(array.element, source_type)
+        return contiguous(array)
     if view.nbytes != size or (view.ndim and kind):
         raise mismatch
     if kind in ("f", "u", "s") and (view.format[-1] in "efd") != (kind == "f"):
@@ -91,13 +103,9 @@ def _pack(parameter: Declaration, value: Any) -> bytes | memoryview:
     return view.tobytes()
 
 
-def _host_address(view: memoryview) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(view))
-
-
 def _overlapping(buffers: dict[int, memoryview]) -> list[dict[int, int]]:
     """Buffers that share memory on the host share it on the device: index to offset, by group."""
-    starts = {i: _host_address(v) for i, v in buffers.items() if v.nbytes and not v.readonly}
+    starts = {i: address_of(v) for i, v in buffers.items() if v.nbytes and not v.readonly}
     groups = [{index: 0} for index in buffers if index not in starts]
     first = end = 0
     for index in sorted(starts, key=starts.__getitem__):
