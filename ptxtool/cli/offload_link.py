@@ -8,7 +8,6 @@ from ptxtool.cli.response_files import with_response_files
 from ptxtool.link.job import Job
 from ptxtool.offload.command import Command
 from ptxtool.offload.driver import link_program
-from ptxtool.offload.flags import library_folders
 from ptxtool.offload.installation import Installation, calling_installation
 from ptxtool.toolkit.cuda import find_toolkit
 from ptxtool.toolkit.process import run
@@ -29,5 +28,5 @@ def _job(command: Command, llvm: Installation) -> Job:
     # The inputs come from the host's command line, so a word that names none holds their place.
     fixed = ["-o", str(command.output.absolute()), "--format=fatbin", "--no-whole-archive"]
     args, ordered = link.parse([*command.link_options(), *fixed])
-    args.folders += [*llvm.device_folders, *library_folders(find_toolkit(args.cuda_path))]
+    args.folders += [*llvm.device_folders, *find_toolkit(args.cuda_path).library_folders]
     return link.job_for(args, ordered)

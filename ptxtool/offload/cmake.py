@@ -37,7 +37,7 @@ def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[s
 
 
 def _library(toolkit: Toolkit, name: str) -> Path:
-    if found := find_file([name], flags.library_folders(toolkit)):
+    if found := find_file([name], toolkit.library_folders):
         return found
     headline = f"the CUDA toolkit in {toolkit.root} has no {name}"
     raise InputError(message(headline, "pip install nvidia-cuda-runtime, or use a full toolkit"))

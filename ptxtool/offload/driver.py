@@ -12,12 +12,11 @@ from ptxtool.arch import Target, require_supported
 from ptxtool.errors import InputError, message, warn
 from ptxtool.inputs.container import Model
 from ptxtool.inputs.objects import Input
-from ptxtool.inputs.search import find_file
 from ptxtool.link.driver import link
 from ptxtool.link.job import Job, Source
 from ptxtool.offload.carriers import clangs_carriers, input_files, nvccs_carriers
 from ptxtool.offload.command import Command
-from ptxtool.offload.flags import hook_folder, library_folders
+from ptxtool.offload.flags import hook_folder
 from ptxtool.offload.installation import Installation
 from ptxtool.offload.selection import select
 from ptxtool.toolkit.process import run
@@ -79,11 +78,10 @@ class _DeviceLinker(NamedTuple):
             link(job, self.read)
         except InputError as error:
             # NVIDIA's libraries are large, and hold nothing that clang registers, so they are
-            # opened only when something is missing. nvcc, too, adds libcudadevrt unasked.
+            # opened only when something is missing.
             if "undefined symbol" not in str(error):
                 raise
-            runtime = find_file(["libcudadevrt.a"], library_folders(job.toolkit))
-            more = nvccs_carriers([*self.host_inputs, *filter(None, [runtime])])
+            more = nvccs_carriers(self.host_inputs)
             link(_with(job, (each.path for each in more)), [*self.read, *more])
         return output
 

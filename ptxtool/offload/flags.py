@@ -39,10 +39,6 @@ def cuda_flags(toolkit: Toolkit) -> list[str]:
     return [*flags, *(f"-idirafter{folder}" for folder in last), cuda_headers.WITHOUT_CURAND]
 
 
-def library_folders(toolkit: Toolkit) -> list[Path]:
-    return [toolkit.root / "lib64", toolkit.root / "lib"]
-
-
 def openmp_flags(toolkit: Toolkit) -> list[str]:
     return ["-fopenmp", *_LTO, f"--cuda-path={toolkit.root}"]
 

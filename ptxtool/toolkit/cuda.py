@@ -22,6 +22,15 @@ class Toolkit(NamedTuple):
     def libdevice(self) -> Path:
         return self.root / "nvvm" / "libdevice" / "libdevice.10.bc"
 
+    @property
+    def library_folders(self) -> list[Path]:
+        return [self.root / "lib64", self.root / "lib"]
+
+    @property
+    def device_runtime(self) -> Path | None:
+        paths = (folder / "libcudadevrt.a" for folder in self.library_folders)
+        return next(filter(Path.is_file, paths), None)
+
     def has(self, program: str) -> bool:
         return (self.root / "bin" / program).is_file()
 

@@ -36,7 +36,9 @@ def test_who_is_compiled_for_what(tree):
 
     def gpus(target, source="a.c"):
         (command,) = (line for line in commands if f"-o CMakeFiles/{target}.dir/{source}" in line)
-        found = re.search(r"cmake-compile --arch=(\S+,\S+)|(?:-march|--offload-arch)=(\w+)", command)
+        found = re.search(
+            r"cmake-compile --arch=(\S+,\S+)|(?:-march|--offload-arch)=(\w+)", command
+        )
         starts_python = shlex.split(command)[0].endswith("ptxtool")
         assert starts_python == (target == "unused" or bool(found and found[1]))  # it has CUDA
         return found and (found[1] or found[2])

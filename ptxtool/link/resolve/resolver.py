@@ -112,6 +112,8 @@ class _Resolver:
             from ptxtool.runtime.libraries import libraries_for
 
             libraries += libraries_for(names)
+            if any(map(provided.IN_DEVICE_RUNTIME.match, names)):
+                libraries += filter(None, [self._job.toolkit.device_runtime])
         for path in libraries:
             if path not in self._opened:
                 self._opened.add(path)
