@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ptxtool.errors import InputError, message
 
+TRIPLE = "nvptx64-nvidia-cuda"
 LLVM_MAJOR = 22
 LLVM_NEWEST_PTX = 90
 LLVM_GENERATIONS = frozenset(

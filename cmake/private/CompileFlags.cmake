@@ -74,6 +74,9 @@ function(_pyptx_policy_flags out target language)
     if("${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${upper}}" MATCHES "(^| )-O")
       list(FILTER flags EXCLUDE REGEX "^-O")
     endif()
+    if(by_us AND NOT by_us STREQUAL "program") # its kernels may share types with a host
+      list(APPEND flags ${_PyPTX_${config}_TYPE_FLAGS})
+    endif()
     list(JOIN flags " " flags) # as one option, or CMake would drop the -O3 of a later -Xptxas -O3
     list(APPEND result "$<${_PyPTX_${config}_CONDITION}:SHELL:${flags}>")
   endforeach()

@@ -63,7 +63,7 @@ macro(_pyptx_load_architectures list about)
 endmacro()
 
 # Sets _PyPTX_CONFIGS, _PyPTX_POLICY_OPTION, _PyPTX_POLICY_FILES, and for each <config>
-# _PyPTX_<config>_{POLICY,POLICY_FLAGS,OPTIMISED,TESTS,CONDITION}.
+# _PyPTX_<config>_{POLICY,POLICY_FLAGS,TYPE_FLAGS,OPTIMISED,TESTS,CONDITION}.
 macro(_pyptx_load_policies)
   get_property(_PyPTX_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   get_property(_PyPTX_nested GLOBAL PROPERTY IN_TRY_COMPILE)

@@ -82,6 +82,7 @@ def _parser() -> Parser:
     flag("-nostdlib", "add neither")
     flag("--suppress-stack-size-warning", "say nothing of recursion")
     flag("--no-prototype-check", "for configure checks, which call functions with made-up types")
+    flag("--no-layout-check", "let kernels take types that the host lays out differently")
     return parser
 
 
@@ -153,6 +154,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         start_files=start_files and not args.sysroot,
         default_libraries=default_libraries and not args.sysroot,
         check_prototypes=not args.no_prototype_check,
+        check_layout=not args.no_layout_check,
         constructor_kernels=any(
             re.fullmatch(r"--?nvptx-emit-init-fini-kernel(=1|=true)?", each)
             for each in args.llvm_options

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ptxtool.arch import parse_targets
 from ptxtool.files import write_atomically
+from ptxtool.legalize import marks
 from ptxtool.policy import BUILT_IN, policy_for
 from ptxtool.toolkit import clang
 from ptxtool.toolkit.cuda import Toolkit
@@ -63,6 +64,7 @@ def policies(configs: Sequence[str], user_file: Path | None) -> Settings:
         settings[f"{config}_CONDITION"] = [f"$<CONFIG:{build_type}>"]
         settings[f"{config}_POLICY"] = [policy.name]
         settings[f"{config}_POLICY_FLAGS"] = clang.policy_flags(policy)
+        settings[f"{config}_TYPE_FLAGS"] = marks.type_flags(policy.debug_info)
         settings[f"{config}_OPTIMISED"] = [str(policy.speed_level > 0)]
         settings[f"{config}_TESTS"] = [str(policy.device_tests)]
     return settings

@@ -25,6 +25,7 @@ _ONLY_NVCC_TAKES = re.compile(
     r"|reference to __(?:host|device)__ (?:function|variable)"
     r"|__\w+ (?:__device__ )?function '.*' cannot overload|no matching function for call to 'atomic"
     r"|(?:use|missing) '(?:template|typename)'|kernel function .* must be a free function)"
+    r"""|error: expected '\)'\n.*"[=+]?[a-z]" *\("""  # no comma between the operands of an asm
     r"|note: candidate function not viable: call to __(?:host|device)__ function from"
 )
 _UNKNOWN_FLAG = re.compile(r"error: (?:unknown argument|unsupported option):? '(.+?)'")

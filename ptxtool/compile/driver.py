@@ -7,14 +7,13 @@ import tempfile
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from ptxtool.arch import Arch
+from ptxtool.arch import TRIPLE, Arch
 from ptxtool.cache import key_of
 from ptxtool.compile import depfiles, nvcc_flags
 from ptxtool.compile.command import Compile, flattened, grouped, value_of
 from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
 from ptxtool.inputs import container
-from ptxtool.ir.module import TRIPLE
 from ptxtool.toolkit.clang import arch_flags
 from ptxtool.toolkit.process import run
 

@@ -8,6 +8,7 @@ from ptxtool.compile.command import Compile
 from ptxtool.compile.driver import compile_object
 from ptxtool.errors import InputError, UsageError, message
 from ptxtool.files import write_atomically
+from ptxtool.legalize import marks
 from ptxtool.policy import Policy
 from ptxtool.toolkit import clang
 from ptxtool.toolkit.cuda import Toolkit
@@ -52,6 +53,7 @@ def compile_source(
         *([] if language == "cuda" else ["-x", language]),
         *clang.language_flags(found, language, toolkit, libc=libc),
         *clang.policy_flags(policy),
+        *marks.type_flags(policy.debug_info),
     ]
     if language == "cuda" and not architectures:
         architectures = toolkit.architectures[:1]

@@ -6,7 +6,8 @@ from typing import Any
 
 import llvmlite.binding as binding
 
-from ptxtool.ir.module import HEADER, TRIPLE, Module
+from ptxtool.arch import TRIPLE
+from ptxtool.ir.module import HEADER, Module
 from ptxtool.ir.syntax import seal
 
 Native = Any  # a module inside LLVM

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from ptxtool.arch import TRIPLE
 from ptxtool.ir.layout import Layout
 from ptxtool.ir.syntax import GLOBAL, NAME, address_space, closing, take_type
 
-TRIPLE = "nvptx64-nvidia-cuda"
 DATA_LAYOUT = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
 HEADER = f'target datalayout = "{DATA_LAYOUT}"\ntarget triple = "{TRIPLE}"\n'
 GENERIC, GLOBAL_SPACE, SHARED, CONSTANT, LOCAL = 0, 1, 3, 4, 5

@@ -4,7 +4,7 @@ For NVPTX, clang passes every class as `byval`, a copy of its bytes. One with a 
 a destructor has to be passed in place, as on every other target: otherwise the callee moves from
 its copy, the caller destroys the original, and a `unique_ptr` frees twice.
 
-The optimiser would build on that mistake, so C++ is compiled with the flags below and optimised
+The optimiser would build on that mistake, so C++ is compiled with marks.CXX_FLAGS and optimised
 only once it is repaired. They also mark the classes that can be copied as bytes, with `noalias`.
 """
 
@@ -12,22 +12,16 @@ import re
 
 from ptxtool.ir.module import Module
 from ptxtool.ir.syntax import NAME
+from ptxtool.legalize.marks import OBJECTS_IN_PLACE
 
-_MARK = "ptxtool-objects-in-place"
-CLANG_FLAGS = [
-    "-Xclang=-disable-llvm-passes",
-    "-Xclang=-fpass-by-value-is-noalias",
-    "-Xclang=-default-function-attr",
-    f"-Xclang={_MARK}",
-]
-
+_MARK = f'"{OBJECTS_IN_PLACE}"'
 _LINE = re.compile(r"^.* byval\(%.*\)[^#\n]* (#\d+).*", re.MULTILINE)
 _CLASS = re.compile(rf"\bptr((?: (?!noalias )\w+)*) byval\(%{NAME}\)")
 
 
 def repair(module: Module) -> bool:
     """True if the module was compiled with those flags."""
-    marked = {group for group, text in module.attributes.items() if f'"{_MARK}"' in text}
+    marked = {group for group, text in module.attributes.items() if _MARK in text}
     if not marked:
         return False
 
@@ -40,5 +34,5 @@ def repair(module: Module) -> bool:
         if " byval(%" in item.text:
             item.text = _LINE.sub(in_place, item.text)
     for group in marked:
-        module.attributes[group] = module.attributes[group].replace(f'"{_MARK}"', "").strip()
+        module.attributes[group] = module.attributes[group].replace(_MARK, "").strip()
     return True

@@ -13,6 +13,9 @@ from ptxtool.ptx.reader import statements
 # One unit of any other kind marks the whole PTX as `debug`, which optimising ptxas refuses.
 _EMISSION_KINDS = {"none": "NoDebug", "lines": "DebugDirectivesOnly", "full": "FullDebug"}
 _UNIT_LISTS = re.compile(r", (enums|retainedTypes|globals|imports|macros): !\d+")
+_ABOUT_TYPES = re.compile(
+    r', linkageName: "[^"]*"|, (templateParams|declaration|containingType|annotations): !\d+'
+)
 _FILE_PART = re.compile(r'((?:filename|directory): )("[^"]*")')
 _SAFE_IN_PATHS = "/ !#$&'()*+,:;<=>?@[]^`{|}"
 
@@ -27,6 +30,27 @@ def apply_policy(module: Module, level: str) -> None:
     module.metadata = re.sub(r"!DIFile\(.*", _readable_file, module.metadata)
     if level != "full":
         _forget_variables(module)
+
+
+def forget_types(module: Module) -> None:
+    """Leave what clang writes when it is asked for lines alone."""
+    _forget_variables(module)
+    for item in module.globals.values():
+        if item.text.startswith("declare !dbg"):
+            item.text = re.sub(r" !dbg !\d+", "", item.text)
+    nodes = module.nodes()
+    untyped = str(max(map(int, nodes)) + 1)
+    for number, node in nodes.items():
+        if node.startswith("distinct !DISubprogram("):
+            node = _ABOUT_TYPES.sub("", node)
+            node = re.sub(r"scope: !\d+(?=, file: (!\d+))", r"scope: \1", node)
+            nodes[number] = re.sub(r"type: !\d+", f"type: !{untyped}", node)
+        elif block := re.match(r"distinct !DILexicalBlock\((scope: !\d+, file: !\d+)", node):
+            nodes[number] = f"!DILexicalBlockFile({block[1]}, discriminator: 0)"  # not a scope
+        elif node.startswith("distinct !DICompileUnit("):
+            lines_only = node.replace("FullDebug", _EMISSION_KINDS["lines"])
+            nodes[number] = re.sub(r', flags: "[^"]*"', "", _UNIT_LISTS.sub("", lines_only))
+    module.take_used_nodes({**nodes, untyped: "!DISubroutineType(types: !{})"})
 
 
 def _forget_variables(module: Module) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
+from ptxtool.arch import TRIPLE
+from ptxtool.ir.module import DATA_LAYOUT, Module
 from ptxtool.ir.syntax import quote, string_bytes
 from ptxtool.legalize import openmp, reflection
 

@@ -57,7 +57,7 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
             from ptxtool.link.package.budgets import enforce
 
             enforce(job, joined, cache, workers)
-    notices.print_tool_output(programs, [result for _, result in compiled])
+    notices.print_tool_output(job, programs, [result for _, result in compiled])
     warnings += [text for image in joined for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):
         warn(text)

@@ -41,6 +41,7 @@ class Job(NamedTuple):
     default_libraries: bool = True
     offload: bool = False  # part of a host program: may be empty, and malloc is the driver's
     check_prototypes: bool = True
+    check_layout: bool = True
     constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini
     stack_size_warning: bool = True
     llvm_options: tuple[str, ...] = ()

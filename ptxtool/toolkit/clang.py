@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ptxtool.arch import LLVM_MAJOR, Arch
+from ptxtool.arch import LLVM_MAJOR, TRIPLE, Arch
 from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
-from ptxtool.ir.module import TRIPLE
-from ptxtool.legalize import by_value
+from ptxtool.legalize import marks
 from ptxtool.policy import Policy
 from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.toolkit.process import run
@@ -114,7 +113,7 @@ def _common_flags(language: Language, ptx_version: int, libc: bool) -> list[str]
 
     flags = ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
     if language != "c":
-        flags += by_value.CLANG_FLAGS
+        flags += marks.CXX_FLAGS
     return flags + header_flags(language, libc=libc)
 
 

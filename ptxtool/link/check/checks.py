@@ -63,6 +63,7 @@ class _Checker:
         yield from self._names()
         yield from self._calls()
         yield from self._findings()
+        yield from self._shared_with_the_host()
         yield from self._architectures()
         for destructor in program.destructors:
             yield self._report.unstarted("destructor", destructor)
@@ -116,6 +117,21 @@ class _Checker:
                 fixed_by = finding.fixed_by_arch
                 if not fixed_by or (number < fixed_by and definition in self._always_reached):
                     yield self._report.finding(definition, finding)
+
+    def _shared_with_the_host(self) -> Iterator[str]:
+        job, program = self._job, self._program
+        for unit in program.units if job.check_layout and not program.is_executable else ():
+            for finding in map(Finding._make, unit.summary.unlike_the_host):
+                found = unit.definitions.get(finding.symbol)
+                if found and found in program.host_names:
+                    symbol = found.symbol
+                    if symbol.kind == KERNEL or symbol.for_the_host or symbol.name in job.exports:
+                        yield self._report.finding(found, finding)
+        for found in program.live if job.offload else ():
+            if found.symbol.managed:
+                note = "clang registers none with CUDA's runtime; use cudaMallocManaged"
+                headline = "an offload build cannot have __managed__ variable {}"
+                yield self._report.finding(found, Finding(found.symbol.name, 0, headline, note))
 
     def _architectures(self) -> Iterator[str]:
         arch = self._program.target.arch

@@ -50,6 +50,7 @@ def _options(job: Job) -> list[str]:
         *["-nostartfiles"] * (not job.start_files),
         *["-nodefaultlibs"] * (not job.default_libraries),
         *["--no-prototype-check"] * (not job.check_prototypes),
+        *["--no-layout-check"] * (not job.check_layout),
     ]
 
 

@@ -16,6 +16,8 @@ from ptxtool.toolkit import nvidia
 _SPURIOUS = re.compile(
     r"Unresolved extern variable .* ignoring extern qualifier|\.debug_\w+ section not found"
 )
+# As under nvcc, `#pragma unroll` is a wish. CUB has it on loops of unknown length.
+_NOT_UNROLLED = "loop not unrolled: the optimizer was unable"
 _UNKNOWN_STACK = re.compile(r"Stack size for entry function .* cannot be statically determined")
 
 
@@ -37,13 +39,15 @@ def print_why(job: Job, programs: Sequence[Program], scanner: Scanner) -> None:
         print("\n".join(why(name, program, scanner) for program in programs))
 
 
-def print_tool_output(programs: Sequence[Program], results: Sequence[Compiled]) -> None:
+def print_tool_output(job: Job, programs: Sequence[Program], results: Sequence[Compiled]) -> None:
     for result in results:  # what -Xptxas -v asks for
         for line in re.findall(r"^(?:ptxas info|    \d+ bytes).*", result.ptxas_log, re.M):
             print(_readable(line), file=sys.stderr)
     logs = [unit.summary.remarks for each in programs for unit in each.units if not unit.is_ours]
     lines = "".join([*logs, *(result.llvm_log for result in results)]).splitlines()
     for line in dict.fromkeys(lines):
+        if _NOT_UNROLLED in line and not job.remarks:
+            continue
         if remark := re.match(r"remark: (.*?:\d+:\d+): (.*)", line):
             line = f"{remark[1]}: remark: {remark[2]}"
         print(_readable(line), file=sys.stderr)

@@ -3,13 +3,13 @@
 import io
 import re
 
-from ptxtool.arch import LLVM_MAJOR
+from ptxtool.arch import LLVM_MAJOR, TRIPLE
 from ptxtool.errors import InputError, message
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code
 from ptxtool.inputs.text import decode, pasting_hint
 from ptxtool.ir import llvm
-from ptxtool.ir.module import DATA_LAYOUT, TRIPLE, Module
-from ptxtool.legalize import passes
+from ptxtool.ir.module import DATA_LAYOUT, Module
+from ptxtool.legalize import host_layout, passes
 from ptxtool.legalize.requests import Requests, requests_of
 from ptxtool.link.job import REMARK_OPTIONS
 from ptxtool.link.parallel.workers import printed_so_far
@@ -39,12 +39,14 @@ def scan(code: Code, *, remarks: bool = False) -> tuple[bytes, bytes]:
     module = llvm.text_of(read_ir(code))
     for_ptxas = sorted({word for _, requests in requests_of(module) for word in requests.ptxas})
     left_to_us = passes.as_written(module)
-    said = ""
+    unlike_the_host, said = host_layout.findings(module), ""
     if left_to_us and not any("optnone" in each for each in module.attributes.values()):
         module, said = _simplified(module, remarks)
     try:
         summary = summarize(module, fully_optimized=not left_to_us)
-        summary = summary._replace(remarks=said, ptxas_options=for_ptxas)
+        summary = summary._replace(
+            remarks=said, ptxas_options=for_ptxas, unlike_the_host=unlike_the_host
+        )
         return summary.encode(), str(module).encode()
     except RecursionError:
         limit = f"the limit of {MAX_NESTING} levels"

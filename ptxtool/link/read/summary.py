@@ -69,6 +69,7 @@ class Summary(NamedTuple):
     remarks: str = ""  # of the optimising that clang left to us
     indivisible: bool = False  # its assembly, or OpenMP's optimiser, needs all in one module
     ptxas_options: Sequence[str] = ()  # from -Xptxas
+    unlike_the_host: Sequence[Sequence[str | int]] = ()  # findings, if the host uses the symbol
 
     def encode(self) -> bytes:
         return json.dumps(self, separators=(",", ":")).encode()
