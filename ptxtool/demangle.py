@@ -1,8 +1,12 @@
 """Show C++ names as their authors wrote them."""
 
 import ctypes
+import re
 from functools import cache
 from typing import Any
+
+# What makes a static CUDA symbol's name unique: nvcc's comes before it, and clang's after.
+_UNIQUE = re.compile(r"^__nv_static_\d+_\w+?_(?=_Z)|(?:__intern__|__static__)\w+$")
 
 
 @cache
@@ -11,6 +15,7 @@ def _cxx_library() -> Any:
 
 
 def demangle(name: str) -> str:
+    name = _UNIQUE.sub("", name)
     if not name.startswith("_Z"):
         return name
     function = _cxx_library()["__cxa_demangle"]

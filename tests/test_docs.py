@@ -24,6 +24,17 @@ def test_command_line(project):
     )
 
 
+def test_cuda(project):
+    project.write("kernels.cu", "__global__ void plain() {}")
+    project.write(
+        "odd.cu", '__global__ void odd(int *p) { asm("mov.u32 %0, %laneid;" : "=r"(*p)); }'
+    )
+    follow("cuda.md", project.folder)
+    assert {"plain", "odd"} <= set(
+        re.findall(r"\w+", project.ptxtool("inspect", "kernels.fatbin").stdout)
+    )
+
+
 def test_running(project):
     project.write("hello.c", "#include <stdio.h>\nint main(int n, char **v) { puts(v[n - 1]); }")
     assert follow("running.md", project.folder) == "second\n" * 32

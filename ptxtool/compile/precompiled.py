@@ -20,6 +20,7 @@ from ptxtool.compile.command import Flag, flattened, grouped, value_of
 from ptxtool.toolkit.process import run
 
 KEPT = 24  # of 8 MB each
+_PRECOMPILE = ("-w", "-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
 _MACROS, _FOLDERS = ("-D", "-U"), ("-I", "-isystem", "-iquote")
 # They concern messages, side outputs, or what comes after the headers.
 _OF_NO_EFFECT = re.compile(
@@ -127,7 +128,7 @@ def _built(command: Sequence[str], empty: Path, path: Path) -> Path:
         with open(empty.with_name("lock"), "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not is_whole():
-                if run([*command, "-w", "-S", "-Xclang=-emit-pch", empty, "-o", path]).returncode:
+                if run([*command, *_PRECOMPILE, empty, "-o", path]).returncode:
                     raise _Failed
                 cache.put(key, checksum())
                 for old in sorted(path.parent.glob("*.pch"), key=os.path.getmtime)[:-KEPT]:

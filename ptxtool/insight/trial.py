@@ -9,7 +9,7 @@ from ptxtool.errors import InputError, ToolError, message
 from ptxtool.toolkit.cuda import find_toolkit
 from ptxtool.toolkit.process import run
 
-# It needs the CUDA prelude, libdevice, shared memory and a barrier.
+# It needs CUDA's headers, libdevice, shared memory and a barrier.
 _SOURCE = """\
 extern "C" __global__ void trial(float *values) {
   __shared__ float roots[32];

@@ -3,10 +3,10 @@ a function attribute, an annotation or a comment in its PTX, and the link carrie
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ptxtool.ir.module import Global, Module
-from ptxtool.ir.syntax import unquote
+if TYPE_CHECKING:  # every compile imports this
+    from ptxtool.ir.module import Global, Module
 
 MARK = "ptxtool-requests"
 _ATTRIBUTE = re.compile(rf'"{MARK}"=("[^"]*")')
@@ -54,7 +54,9 @@ class Requests(NamedTuple):
         return Requests.parse(comment[1].decode(errors="replace") if comment else "")
 
 
-def requests_of(module: Module) -> Iterator[tuple[Global, Requests]]:
+def requests_of(module: "Module") -> Iterator[tuple["Global", Requests]]:
+    from ptxtool.ir.syntax import unquote
+
     if any(MARK in attributes for attributes in module.attributes.values()):
         for function in module.functions():
             if found := _ATTRIBUTE.search(module.attributes_of(function)):

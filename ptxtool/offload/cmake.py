@@ -44,7 +44,7 @@ def _library(toolkit: Toolkit, name: str) -> Path:
 
 
 def _try_cuda(llvm: Installation, toolkit: Toolkit) -> None:
-    """Each release of CUDA changes headers that clang's own prelude includes."""
+    """Each release of CUDA changes headers that clang's wrappers include."""
     gpu = ["--cuda-device-only", f"--offload-arch={toolkit.architectures[0]}"]
     empty = ["-fsyntax-only", "-x", "cuda", os.devnull]
     done = run([llvm.clang, "--driver-mode=g++", *flags.cuda_flags(toolkit), *gpu, *empty])

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from ptxtool.demangle import demangle
 
-# What makes a static symbol's name unique: nvcc's comes before it, and clang's after.
-_UNIQUE = re.compile(r"^__nv_static_\d+_\w+?_(?=_Z)|(?:__intern__|__static__|\$)\w+$")
 _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
@@ -30,7 +28,7 @@ class SourceName(NamedTuple):
 
 
 def source_name(symbol: str) -> SourceName:
-    text = demangle(_UNIQUE.sub("", symbol)).replace("(anonymous namespace)::", "")
+    text = demangle(re.sub(r"\$[0-9a-f]{6,}$", "", symbol)).replace("(anonymous namespace)::", "")
     name, *parameters = _outside_brackets(text, "(")
     if not parameters:
         return SourceName(name, None)
