@@ -22,7 +22,7 @@ from pathlib import Path
 import programs
 
 import ptxtool
-from ptxtool.inputs import container
+from ptxtool.formats import container
 from ptxtool.toolkit.cuda import find_toolkit
 
 CUDA = find_toolkit().root
@@ -178,7 +178,9 @@ def fatbin(root: Path, runs: int) -> Iterator[Row]:
         p.compile(arch, p.sources)
     for source in p.sources:  # as `ptxtool compile --arch '80;86;90'` packs them
         images = [
-            container.Image((p.folder / f"{source}.{a}.o").read_bytes(), "nvptx64", f"sm_{a}")
+            container.OffloadImage(
+                (p.folder / f"{source}.{a}.o").read_bytes(), "nvptx64", f"sm_{a}"
+            )
             for a in architectures
         ]
         (p.folder / f"{source}.fat").write_bytes(container.pack(images))

@@ -81,7 +81,7 @@ def _expand(word: str, supported: Sequence[Arch]) -> list[Target]:
 
 
 def _native() -> list[Arch]:
-    from ptxtool.run.gpu import installed_architectures
+    from ptxtool.gpus import installed_architectures
 
     found = [Arch(number) for number in installed_architectures()]
     if not found:

@@ -1,4 +1,4 @@
-"""The three ways a command fails. A message is a headline, then lines indented by two spaces."""
+"""The ways a command fails. A message is a headline, then lines indented by two spaces."""
 
 import sys
 from collections.abc import Iterable
@@ -17,6 +17,12 @@ class InputError(ToolError):
     """Something is wrong with the user's files or installation."""
 
 
+class LinkRefused(InputError):
+    def __init__(self, *problems: str, undefined: Iterable[str] = ()) -> None:
+        super().__init__(*problems)
+        self.undefined = list(undefined)  # the symbols that nothing defines
+
+
 class UsageError(ToolError):
     status = 2
 
@@ -25,6 +31,18 @@ class InternalError(ToolError):
     """Our own bug, or one in a tool underneath."""
 
     status = 70
+
+
+class KernelError(ToolError):
+    """Device code failed as it ran."""
+
+
+class Aborted(KernelError):
+    status = 134  # what a shell reports for abort()
+
+
+class NoGpu(ToolError):
+    status = 77  # "skipped", to CTest and Automake
 
 
 def message(headline: str, *details: str) -> str:

@@ -9,7 +9,7 @@ import yaml
 
 from ptxtool.errors import InputError, message, suggestion
 from ptxtool.files import read_input
-from ptxtool.inputs.text import pasting_hint
+from ptxtool.formats.text import pasting_hint
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 16

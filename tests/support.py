@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ptxtool.files import package_folders
-from ptxtool.run.gpu import installed_architectures
+from ptxtool.gpus import installed_architectures
 
 ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -75,7 +75,12 @@ function(_pyptx_policy_flags out target language)
       list(FILTER flags EXCLUDE REGEX "^-O")
     endif()
     if(by_us AND NOT by_us STREQUAL "program") # its kernels may share types with a host
-      list(APPEND flags ${_PyPTX_${config}_TYPE_FLAGS})
+      set(given " ${user_options} ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${upper}} ")
+      if(given MATCHES "[ ;:]-g(gdb|dwarf-?)?[1-9]?[ ;>]")
+        list(APPEND flags ${_PyPTX_KEPT_TYPE_FLAGS})
+      elseif(NOT given MATCHES "[ ;:]-g0[ ;>]")
+        list(APPEND flags ${_PyPTX_${config}_TYPE_FLAGS})
+      endif()
     endif()
     list(JOIN flags " " flags) # as one option, or CMake would drop the -O3 of a later -Xptxas -O3
     list(APPEND result "$<${_PyPTX_${config}_CONDITION}:SHELL:${flags}>")

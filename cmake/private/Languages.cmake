@@ -43,7 +43,8 @@ function(_pyptx_enable_languages)
   _pyptx_enable_language(PTX)
 endfunction()
 
-# There is nothing to detect or test, and CMake skips both where it finds this file.
+# CMake documents no way to add a language. Its own write this file once they have detected and
+# tested a compiler. We have nothing to detect or test, and CMake skips both where it finds the file.
 function(_pyptx_enable_language language)
   file(CONFIGURE OUTPUT "${CMAKE_PLATFORM_INFO_DIR}/CMake${language}Compiler.cmake" @ONLY CONTENT
     "set(CMAKE_@language@_COMPILER_LOADED 1)\nset(CMAKE_@language@_INFORMATION_LOADED 1)\n")

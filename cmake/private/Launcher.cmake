@@ -2,6 +2,10 @@
 #
 # Ours repeats the command for each GPU. For a .cu file it also translates nvcc's flags, adds the
 # precompiled headers, or runs nvcc instead.
+#
+# RULE_LAUNCH_COMPILE is meant for ctest's own use. <LANG>_COMPILER_LAUNCHER would be the documented
+# way, but CMake reads that for its own languages only. And for those it goes inside a project's
+# RULE_LAUNCH_COMPILE, where ccache would take ptxtool for the compiler.
 
 function(_pyptx_add_launchers target)
   set(words "")

@@ -8,7 +8,7 @@ from ptxtool.cli.options import Parser
 from ptxtool.cli.response_files import opened
 from ptxtool.cmake.launcher import job_of
 from ptxtool.compile.driver import compile_object, run_clang
-from ptxtool.toolkit.process import run
+from ptxtool.process import run
 
 
 def main(argv: list[str]) -> int:

@@ -9,7 +9,7 @@ from ptxtool.cli.options import Parser, positive
 from ptxtool.insight.changes import changes
 from ptxtool.insight.report import Inspector
 from ptxtool.insight.text import change_lines, report_lines
-from ptxtool.link.parallel.workers import Workers
+from ptxtool.workers.pool import Workers
 
 
 def main(argv: list[str]) -> int:

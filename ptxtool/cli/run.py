@@ -8,7 +8,7 @@ from contextlib import closing
 
 from ptxtool.cli.options import Parser, positive, size
 from ptxtool.run.device import DEVICES, Geometry, Limits, open_device
-from ptxtool.run.image import Image
+from ptxtool.run.image import LoadableImage
 from ptxtool.run.program import run_program
 
 
@@ -27,7 +27,7 @@ def main(argv: list[str]) -> int:
     if not command:
         parser.error("no program to run")
     geometry = Geometry((args.blocks, 1, 1), (args.threads, 1, 1)).checked()
-    image = Image(command[0])
+    image = LoadableImage(command[0])
     # Python's handlers cannot run while the driver waits for a kernel, and nothing needs tidying.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.SIG_DFL)

@@ -1,7 +1,8 @@
 """Make compile_commands.json show plain clang for every device source.
 
 CMake's Makefile generator lists only the languages that it knows by name; the commands for ours
-are in the makefiles that it wrote. And a target's options may hold nvcc's flags.
+are in the makefiles that it wrote, and in no documented place. And a target's options may hold
+nvcc's flags.
 """
 
 import contextlib

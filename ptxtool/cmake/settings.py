@@ -64,7 +64,8 @@ def policies(configs: Sequence[str], user_file: Path | None) -> Settings:
         settings[f"{config}_CONDITION"] = [f"$<CONFIG:{build_type}>"]
         settings[f"{config}_POLICY"] = [policy.name]
         settings[f"{config}_POLICY_FLAGS"] = clang.policy_flags(policy)
-        settings[f"{config}_TYPE_FLAGS"] = marks.type_flags(policy.debug_info)
+        settings[f"{config}_TYPE_FLAGS"] = marks.type_flags(keep=policy.debug_info == "full")
+        settings["KEPT_TYPE_FLAGS"] = marks.type_flags(keep=True)
         settings[f"{config}_OPTIMISED"] = [str(policy.speed_level > 0)]
         settings[f"{config}_TESTS"] = [str(policy.device_tests)]
     return settings

@@ -13,9 +13,9 @@ from ptxtool.compile import depfiles, nvcc_flags
 from ptxtool.compile.command import Compile, flattened, grouped, value_of
 from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
-from ptxtool.inputs import container
+from ptxtool.formats import container
+from ptxtool.process import run
 from ptxtool.toolkit.clang import arch_flags
-from ptxtool.toolkit.process import run
 
 _FAILED_OVERRIDE = re.compile(r"virtual member function|abstract class|does not override")
 
@@ -29,7 +29,7 @@ def compile_object(job: Compile) -> None:
         for arch in [*job.architectures] or (None,):
             result.unlink(missing_ok=True)
             kind = (_run_nvcc if job.compiler == "nvcc" else run_clang)(job, arch, result)
-            images.append(container.Image(result.read_bytes(), TRIPLE, str(arch), kind))
+            images.append(container.OffloadImage(result.read_bytes(), TRIPLE, str(arch), kind))
             if depfile:  # a header may be included for one architecture alone
                 rules.append(os.fsdecode(rule.read_bytes()))
     is_plain = len(images) == 1 and images[0].kind == container.ImageKind.BITCODE

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ptxtool.cache import Cache, cache_dir, key_of
 from ptxtool.compile import depfiles
 from ptxtool.compile.command import Flag, flattened, grouped, value_of
-from ptxtool.toolkit.process import run
+from ptxtool.process import run
 
 KEPT = 24  # of 8 MB each
 _PRECOMPILE = ("-w", "-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")

@@ -1,5 +1,6 @@
 """What `ptxtool compile` does with a source: tell its language, and choose its flags."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def compile_source(
     if compiler == "nvcc" and language != "cuda":
         raise UsageError(message(f"{source} is not CUDA C++", "--compiler nvcc is for .cu files"))
     if not language:
-        from ptxtool.link.read.scanner import assemble
+        from ptxtool.prepare.preparer import assemble
 
         write_atomically(output, assemble(source))
         return
@@ -53,12 +54,19 @@ def compile_source(
         *([] if language == "cuda" else ["-x", language]),
         *clang.language_flags(found, language, toolkit, libc=libc),
         *clang.policy_flags(policy),
-        *marks.type_flags(policy.debug_info),
+        *_type_flags(policy, user_flags),
     ]
     if language == "cuda" and not architectures:
         architectures = toolkit.architectures[:1]
     job = Compile(source, output, language, architectures, found.command, own_flags, user_flags)
     compile_object(job._replace(compiler=compiler, cuda_path=toolkit.root))
+
+
+def _type_flags(policy: Policy, user_flags: Sequence[str]) -> list[str]:
+    levels = [flag for flag in user_flags if re.fullmatch(r"-g(gdb|dwarf-?)?\d?", flag)]
+    if levels[-1:] == ["-g0"]:
+        return []
+    return marks.type_flags(keep=bool(levels) or policy.debug_info == "full")
 
 
 def _language(source: Path, user_flags: Sequence[str]) -> clang.Language | None:

@@ -8,7 +8,7 @@ from ptxtool.arch import Arch
 _BEST_LAST = ("ptx", "cubin", "ll", "bitcode")
 
 
-class Code(NamedTuple):
+class DeviceCode(NamedTuple):
     """One piece of device code."""
 
     name: str  # as messages show it
@@ -27,13 +27,13 @@ class Object(NamedTuple):
     """What one source was compiled to. One with no code is a host object."""
 
     name: str
-    code: Sequence[Code]  # alternatives, for several architectures or in several forms
+    code: Sequence[DeviceCode]  # alternatives, for several architectures or in several forms
     indexed: Sequence[str] = ()  # what an archive's index says that it defines
     registered: Sequence[str] = ()  # what the host code in the same file looks up by name
     offloads: Sequence[tuple[int, str]] = ()  # the model and triple of each image, NVIDIA's or not
     host_is_bitcode: bool = False
 
-    def code_for(self, arch: Arch | None) -> list[Code]:
+    def code_for(self, arch: Arch | None) -> list[DeviceCode]:
         """What was built for the newest architecture that `arch` can run. If there is none, the
         nearest, so that the link can name the functions that are too new."""
         ranked = sorted(self.code, key=lambda c: (c.arch or Arch(0), _BEST_LAST.index(c.form)))

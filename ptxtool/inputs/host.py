@@ -1,14 +1,13 @@
 """Host objects that carry device code: clang's fat objects, and nvcc's relocatable ones."""
 
-import io
 import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ptxtool.errors import InputError, message
+from ptxtool.formats import elf
 
-ELF_MAGIC = b"\x7fELF"
 _CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
 _EMBEDDED = "llvm.embedded.object"  # in host bitcode, the variable that becomes that section
 # A file that spells none of these has no device code, and need not be parsed.
@@ -32,36 +31,16 @@ def registered_names(symbol_names: bytes) -> list[str]:
 def cargo_of(data: bytes, name: str) -> Cargo:
     if not any(mark in data for mark in (*CLANGS_MARKS, *NVCCS_MARKS)):
         return Cargo()
-    return _of_elf(data, name) if data.startswith(ELF_MAGIC) else _of_bitcode(data, name)
+    return _of_elf(data, name) if data.startswith(elf.MAGIC) else _of_bitcode(data, name)
 
 
 def elf_sections(data: bytes, name: str, wanted: Sequence[str]) -> dict[str, list[bytes]]:
     """The contents of the sections with these names."""
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.elffile import ELFFile
-
-    found: dict[str, list[bytes]] = {each: [] for each in wanted}
-    try:
-        elf = ELFFile(io.BytesIO(data))
-        names = elf.get_section(elf.get_shstrndx()).data()
-        if elf["e_shoff"] + elf.num_sections() * max(elf["e_shentsize"], 1) > len(data):
-            raise ELFError("its section headers are out of range")
-        # C++ has a section for each function, and parsing them all would dominate a relink.
-        for number in range(elf.num_sections()):
-            header = elf["e_shoff"] + number * elf["e_shentsize"]
-            at = int.from_bytes(data[header : header + 4], "little" if elf.little_endian else "big")
-            title = names[at : names.find(b"\0", at)].decode(errors="replace")
-            if title in found:
-                section = elf.get_section(number)
-                start, end = section["sh_offset"], section["sh_offset"] + section["sh_size"]
-                if end > len(data):
-                    raise ELFError(f"its section {title} is out of range")
-                found[title].append(data[start:end])
-    # pyelftools lets the errors of its own arithmetic out, when an offset or a link is wild.
-    except (ELFError, ArithmeticError, ValueError, TypeError, AssertionError, MemoryError) as error:
-        headline = f"{name} is a truncated or damaged ELF file: {error}"
-        raise InputError(message(headline, "compile the file again")) from None
-    return found
+    with elf.refusing_damage(
+        f"{name} is a truncated or damaged ELF file", "compile the file again"
+    ):
+        file = elf.Elf(data)
+    return {each: file.all_named(each) for each in wanted}
 
 
 def _of_elf(data: bytes, name: str) -> Cargo:
@@ -73,7 +52,7 @@ def _of_elf(data: bytes, name: str) -> Cargo:
 def _of_bitcode(data: bytes, name: str) -> Cargo:
     """With -flto the host's code is bitcode too, and only LLVM can read its variables."""
     from ptxtool.cache import Cache, digest, key_of
-    from ptxtool.link.parallel.workers import Crash, Workers
+    from ptxtool.workers.pool import Crash, Workers
 
     cache, key = Cache(), key_of("cargo of host bitcode", digest(data))
     stored = cache.get(key)

@@ -4,19 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from ptxtool import fatbin
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
 from ptxtool.files import read_input
-from ptxtool.inputs import archive, bitcode, container, host
-from ptxtool.inputs.code import Code, Object
-from ptxtool.inputs.host import ELF_MAGIC
-
-__all__ = ["ELF_MAGIC", "Code", "Object"]
+from ptxtool.formats import archive, bitcode, container, elf, fatbin
+from ptxtool.inputs import host
+from ptxtool.inputs.code import DeviceCode, Object
 
 MAX_INPUT_BYTES = 2 << 30
 BITCODE_MAGICS = bitcode.MAGICS
-_EM_CUDA = (190).to_bytes(2, "little")
 COMPILE_FOR_DEVICE = (
     "compile it with 'ptxtool compile', or in CMake put it in a pyptx_add_library target"
 )
@@ -48,7 +44,7 @@ def read(path: Path) -> Input:
     return Input(path, objects, True, files)
 
 
-def code_in(name: str, suffix: str, data: bytes) -> list[Code]:
+def code_in(name: str, suffix: str, data: bytes) -> list[DeviceCode]:
     """All the device code of one file or archive member."""
     return [code for each in _objects(name, suffix, data) for code in each.code]
 
@@ -56,14 +52,14 @@ def code_in(name: str, suffix: str, data: bytes) -> list[Code]:
 def _objects(name: str, suffix: str, data: bytes) -> list[Object]:
     if data.startswith(container.MAGIC):
         cargo = host.Cargo([data])
-    elif _is_host_bitcode(data) or (data.startswith(ELF_MAGIC) and not _is_cubin(data)):
+    elif _is_host_bitcode(data) or (data.startswith(elf.MAGIC) and not elf.is_cubin(data)):
         cargo = host.cargo_of(data, name)
     else:
         return [Object(name, [_code(name, suffix, data)])]
     images = [image for part in cargo.containers for image in container.unpack(part, name)]
     groups = list(_by_source(_contained(name, images)))
     groups += [group for part in cargo.fatbins for group in _in_fatbins(name, part)]
-    if not (images or groups or data.startswith(ELF_MAGIC)):  # its reader names the target
+    if not (images or groups or data.startswith(elf.MAGIC)):  # its reader names the target
         return [Object(name, [_code(name, suffix, data)])]
     offloads = sorted({(image.offload_kind, image.triple) for image in images})
     objects = []
@@ -75,24 +71,20 @@ def _objects(name: str, suffix: str, data: bytes) -> list[Object]:
     return objects
 
 
-def _is_cubin(data: bytes) -> bool:
-    return data.startswith(ELF_MAGIC) and data[18:20] == _EM_CUDA
-
-
 def _is_host_bitcode(data: bytes) -> bool:
     triple = bitcode.origin(data).triple
     return bool(triple) and not triple.startswith("nvptx")
 
 
-def _code(name: str, suffix: str, data: bytes) -> Code:
+def _code(name: str, suffix: str, data: bytes) -> DeviceCode:
     if data.startswith(BITCODE_MAGICS):
-        return Code(name, "bitcode", data)
-    if _is_cubin(data):
+        return DeviceCode(name, "bitcode", data)
+    if elf.is_cubin(data):
         # Its architecture is a byte of e_flags: the second from version 8 of the ABI on.
         number = int.from_bytes(data[48:50][data[8] >= 8 :][:1])
-        return Code(name, "cubin", data, Arch(number) if number else None)
+        return DeviceCode(name, "cubin", data, Arch(number) if number else None)
     if suffix.lower() in (".ll", ".ptx"):
-        return Code(name, suffix.lower()[1:], data)
+        return DeviceCode(name, suffix.lower()[1:], data)
     if not data:
         raise InputError(message(f"{name} is empty", "delete it and build it again"))
     raise InputError(
@@ -103,7 +95,7 @@ def _code(name: str, suffix: str, data: bytes) -> Code:
     )
 
 
-def _contained(name: str, images: Iterable[container.Image]) -> Iterator[Code]:
+def _contained(name: str, images: Iterable[container.OffloadImage]) -> Iterator[DeviceCode]:
     for image in images:
         if not image.triple.startswith("nvptx"):
             continue
@@ -111,16 +103,16 @@ def _contained(name: str, images: Iterable[container.Image]) -> Iterator[Code]:
             yield from (code for group in _in_fatbins(name, image.data) for code in group)
             continue
         is_ptx = image.kind == container.ImageKind.PTX
-        if not (is_ptx or image.data.startswith(BITCODE_MAGICS) or _is_cubin(image.data)):
+        if not (is_ptx or image.data.startswith(BITCODE_MAGICS) or elf.is_cubin(image.data)):
             headline = f"{name}: damaged offload container: an image is not bitcode, PTX or a cubin"
             raise InputError(message(headline, "compile the file again"))
         code = _code(name, ".ptx", image.data)
         yield code._replace(arch=Arch.named(image.arch) or code.arch)
 
 
-def _by_source(pieces: Iterable[Code]) -> Iterator[list[Code]]:
+def _by_source(pieces: Iterable[DeviceCode]) -> Iterator[list[DeviceCode]]:
     """`ld -r` leaves the images of several sources in a row, and each may have other GPUs."""
-    group: list[Code] = []
+    group: list[DeviceCode] = []
     for code in pieces:
         if not all(_are_alternatives(code, other) for other in group):
             yield group
@@ -129,20 +121,20 @@ def _by_source(pieces: Iterable[Code]) -> Iterator[list[Code]]:
     yield from [group] if group else []
 
 
-def _are_alternatives(one: Code, other: Code) -> bool:
+def _are_alternatives(one: DeviceCode, other: DeviceCode) -> bool:
     if not (one.arch and other.arch) or (one.arch, one.form) == (other.arch, other.form):
         return False
     return bitcode.origin(one.data).source == bitcode.origin(other.data).source
 
 
-def _in_fatbins(name: str, data: bytes) -> Iterator[list[Code]]:
+def _in_fatbins(name: str, data: bytes) -> Iterator[list[DeviceCode]]:
     for entries in fatbin.read_fatbins(data, name):
         usable = [each for each in entries if each.kind in ("cubin", "ptx")]
         if entries and not usable:
             headline = f"{name} holds only NVIDIA's LTO IR, which LLVM cannot read"
             raise InputError(message(headline, "compile it without -dlto"))
         if usable:
-            yield [Code(name, e.kind, e.payload, Arch(e.arch, e.suffix)) for e in usable]
+            yield [DeviceCode(name, e.kind, e.payload, Arch(e.arch, e.suffix)) for e in usable]
 
 
 def _as_host_library(objects: Sequence[Object]) -> list[Object]:

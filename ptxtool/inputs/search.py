@@ -44,7 +44,7 @@ def is_only_the_hosts(name: str, folders: Sequence[Path]) -> bool:
         return False
     from shutil import which
 
-    from ptxtool.toolkit.process import run
+    from ptxtool.process import run
 
     asked = (["cc", f"-print-file-name=lib{name}{suffix}"] for suffix in (".so", ".a"))
     return bool(which("cc")) and any(run(each).stdout.startswith("/") for each in asked)

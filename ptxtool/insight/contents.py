@@ -1,20 +1,19 @@
 """Find all the device code in a file, whatever holds it."""
 
 import re
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
-from ptxtool.cubin.elf import Elf
 from ptxtool.errors import InputError, message
-from ptxtool.fatbin import MAGIC, is_fatbin, read_fatbin
 from ptxtool.files import read_input
-from ptxtool.inputs import archive, container
-from ptxtool.inputs.bitcode import MAGICS as BITCODE_MAGICS
-from ptxtool.inputs.code import Code
-from ptxtool.inputs.host import ELF_MAGIC
+from ptxtool.formats import archive, container
+from ptxtool.formats.bitcode import MAGICS as BITCODE_MAGICS
+from ptxtool.formats.elf import MAGIC as ELF_MAGIC
+from ptxtool.formats.elf import Elf, refusing_damage
+from ptxtool.formats.fatbin import MAGIC, is_fatbin, read_fatbin
+from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import MAX_INPUT_BYTES, code_in
 
 _MAGICS = (*BITCODE_MAGICS, container.MAGIC, ELF_MAGIC)
@@ -29,7 +28,7 @@ _EMBEDDED = {
 
 class Contents(NamedTuple):
     format: str
-    pieces: list[Code]  # besides the linker's forms, "ltoir" and "unknown"
+    pieces: list[DeviceCode]  # besides the linker's forms, "ltoir" and "unknown"
 
 
 def read_contents(path: Path) -> Contents:
@@ -59,14 +58,16 @@ def _contents(name: str, suffix: str, data: bytes) -> Contents:
     return Contents("host", pieces or list(_embedded(name, data)))
 
 
-def _fatbin(name: str, data: bytes) -> list[Code]:
+def _fatbin(name: str, data: bytes) -> list[DeviceCode]:
     entries = read_fatbin(data, name)
-    return [Code(name, each.kind, each.payload, Arch(each.arch, each.suffix)) for each in entries]
+    return [
+        DeviceCode(name, each.kind, each.payload, Arch(each.arch, each.suffix)) for each in entries
+    ]
 
 
-def _embedded(name: str, data: bytes) -> Iterator[Code]:
+def _embedded(name: str, data: bytes) -> Iterator[DeviceCode]:
     """Images among a host file's data, as pyptx_embed, clang and nvcc leave them."""
-    try:
+    with refusing_damage(f"{name} is damaged", "build it again"):
         if data.startswith(ELF_MAGIC + b"\2\1"):  # 64 bits, little-endian
             Elf(data)  # refuses one that is cut short
         found = [(m, form) for form, pattern in _EMBEDDED.items() for m in pattern.finditer(data)]
@@ -79,7 +80,4 @@ def _embedded(name: str, data: bytes) -> Iterator[Code]:
                 yield from _fatbin(name, data[start:end])
             else:
                 end = start + Elf(data, start).size if form == "cubin" else match.end()
-                yield Code(name, form, data[start:end])
-    except (ValueError, struct.error) as error:
-        cause = "it is cut short" if isinstance(error, struct.error) else error
-        raise InputError(message(f"{name} is damaged: {cause}", "build it again")) from None
+                yield DeviceCode(name, form, data[start:end])

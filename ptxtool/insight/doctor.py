@@ -16,10 +16,10 @@ from ptxtool.arch import LLVM_MAJOR, Arch, require_supported
 from ptxtool.cache import cache_dir, size_limit
 from ptxtool.errors import InputError, ToolError, message
 from ptxtool.insight import trial
-from ptxtool.link.parallel.workers import Crash, Workers
+from ptxtool.process import run
 from ptxtool.toolkit.clang import builtin_clang, find_clang
 from ptxtool.toolkit.cuda import find_toolkit
-from ptxtool.toolkit.process import run
+from ptxtool.workers.pool import Crash, Workers
 
 OK, NOTE, BROKEN, SKIPPED = "ok", "note", "broken", "skipped"
 _OLDEST_CMAKE = (3, 25)
@@ -114,8 +114,8 @@ def _toolkit() -> Result:
 
 
 def _gpu() -> Result:
+    from ptxtool.gpus import installed_architectures
     from ptxtool.run import Module, NoGpu
-    from ptxtool.run.gpu import installed_architectures
 
     try:
         with Module(_EMPTY_PTX, device="gpu", stack_size=1024, heap_size=1 << 20) as module:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ptxtool.cubin import RESERVED_SHARED, Kernel
+from ptxtool.formats.cubin import RESERVED_SHARED, Kernel
 
 WARP = 32
 MAX_THREADS = 1024

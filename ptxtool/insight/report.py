@@ -1,6 +1,5 @@
 """Describe a file's device code. The result is the document that `inspect --json` prints."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -8,18 +7,18 @@ from typing import Any, NamedTuple
 
 from ptxtool.arch import Arch
 from ptxtool.cache import Cache
-from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.demangle import demangle
 from ptxtool.errors import message, warn
-from ptxtool.inputs.code import Code
-from ptxtool.insight.assemble import Ptx, TooNewError, assembled_kernels
+from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
+from ptxtool.formats.ptx.file import read_ptx
+from ptxtool.inputs.code import DeviceCode
 from ptxtool.insight.contents import read_contents
 from ptxtool.insight.occupancy import occupancy
-from ptxtool.link.parallel.workers import Workers
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import KERNEL
-from ptxtool.ptx.file import read_ptx
+from ptxtool.prepare.preparer import Preparer
+from ptxtool.prepare.summary import KERNEL
+from ptxtool.toolkit.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
+from ptxtool.workers.pool import Workers
 
 Row = dict[str, Any]
 FIGURES = ("registers", "spills", "stack", "shared", "constant", "occupancy")
@@ -28,7 +27,7 @@ _START_UP_KERNEL = "_start"
 
 
 class _Image(NamedTuple):
-    code: Code
+    code: DeviceCode
     arch: Arch | None
     debug: str | None
     kernels: list[Kernel]
@@ -39,11 +38,11 @@ class Inspector:
     def __init__(self, workers: Workers, cuda_path: Path | None, threads: int | None) -> None:
         self._workers, self._cuda_path, self._threads = workers, cuda_path, threads
         self._cache = Cache()
-        self._scanner = Scanner(self._cache, workers)
+        self._prepare = Preparer(self._cache, workers)
 
     def report(self, path: Path) -> Row:
         file_format, pieces = read_contents(path)
-        self._scanner.texts([code for code in pieces if code.form in ("bitcode", "ll")])
+        self._prepare([code for code in pieces if code.form in ("bitcode", "ll")])
         images = [self._image(code) for code in pieces]
         shown = self._measured(_without_fallbacks(images))
         self._cache.trim()
@@ -62,7 +61,7 @@ class Inspector:
             "kernels": kernels,
         }
 
-    def _image(self, code: Code) -> _Image:
+    def _image(self, code: DeviceCode) -> _Image:
         if code.form == "cubin":
             cubin = read_cubin(code.data, code.name)
             arch = max(cubin.arch, code.arch or cubin.arch)  # either may lack the suffix
@@ -71,11 +70,11 @@ class Inspector:
             return _ptx_image(code)
         if code.form not in ("bitcode", "ll"):
             return _Image(code, code.arch, None, [])
-        (summary,), (text,) = self._scanner.summaries([code]), self._scanner.texts([code])
-        kinds = set(re.findall(rb"= distinct !DICompileUnit\(.*?emissionKind: (\w+)", text))
-        debug = "full" if b"FullDebug" in kinds else "lines" if kinds - {b"NoDebug"} else "none"
+        summary = self._prepare([code])[0].summary
         names = sorted(symbol.name for symbol in summary.symbols if symbol.kind == KERNEL)
-        return _Image(code, code.arch or Arch.named(summary.arch), debug, [*map(Kernel, names)])
+        return _Image(
+            code, code.arch or Arch.named(summary.arch), summary.debug_info, [*map(Kernel, names)]
+        )
 
     @cached_property
     def _toolkit(self) -> Toolkit:
@@ -126,7 +125,7 @@ class Inspector:
         }
 
 
-def _ptx_image(code: Code) -> _Image:
+def _ptx_image(code: DeviceCode) -> _Image:
     ptx = read_ptx(code.data, code.name)
     names = sorted(s.name for s in ptx.statements if s.kind == "entry" and s.is_definition)
     return _Image(code, code.arch or ptx.arch, ptx.debug, [*map(Kernel, names)], ptx.text)

@@ -6,8 +6,8 @@ from array import array
 from pathlib import Path
 
 from ptxtool.errors import InputError, ToolError, message
+from ptxtool.process import run
 from ptxtool.toolkit.cuda import find_toolkit
-from ptxtool.toolkit.process import run
 
 # It needs CUDA's headers, libdevice, shared memory and a barrier.
 _SOURCE = """\
@@ -22,7 +22,7 @@ _THREADS = 32
 
 
 def build_and_run() -> str:
-    from ptxtool.run.gpu import installed_architectures
+    from ptxtool.gpus import installed_architectures
 
     toolkit = find_toolkit()
     known = {arch.number for arch in toolkit.architectures}

@@ -7,7 +7,7 @@ from typing import Any
 import llvmlite.binding as binding
 
 from ptxtool.arch import TRIPLE
-from ptxtool.ir.module import HEADER, Module
+from ptxtool.ir.module import HEADER, IrModule
 from ptxtool.ir.syntax import seal
 
 Native = Any  # a module inside LLVM
@@ -32,26 +32,26 @@ def read(data: bytes | str) -> Native:
     return module
 
 
-def parse(module: Module | str) -> Native:
+def parse(module: IrModule | str) -> Native:
     return binding.parse_assembly(str(module), binding.create_context())
 
 
-def text_of(native: Native) -> Module:
-    return Module(seal(str(native)))
+def text_of(native: Native) -> IrModule:
+    return IrModule(seal(str(native)))
 
 
-def merge(modules: Sequence[Module]) -> Native:
+def merge(modules: Sequence[IrModule]) -> Native:
     context = binding.create_context()
 
     # Each link walks all that its destination holds, so this links halves, not one by one.
-    def merged(some: Sequence[Module]) -> Native:
+    def merged(some: Sequence[IrModule]) -> Native:
         if len(some) == 1:
             return binding.parse_assembly(str(some[0]), context)
         first = merged(some[: len(some) // 2])
         first.link_in(merged(some[len(some) // 2 :]))
         return first
 
-    return merged(modules or [Module(HEADER)])
+    return merged(modules or [IrModule(HEADER)])
 
 
 def internalize(native: Native, names: Iterable[str]) -> None:
@@ -86,6 +86,13 @@ def run_passes(native: Native, *names: str, target: Machine = None) -> None:
     for name in names:
         getattr(manager, f"add_{name}_pass")()
     manager.run(native, _builder(target or machine(), 0))
+
+
+def transform(module: IrModule, *names: str, target: Machine = None) -> None:
+    """Run passes on our own form of a module."""
+    native = parse(module)
+    run_passes(native, *names, target=target)
+    module.load(seal(str(native)))
 
 
 def emit(native: Native, target: Machine) -> str:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ptxtool.ir.module import Global, Module
-from ptxtool.ir.syntax import unquote
+from ptxtool.ir.globals import Global
+from ptxtool.ir.module import IrModule
 
 
 class Frame(NamedTuple):
@@ -12,30 +12,22 @@ class Frame(NamedTuple):
     function: str
 
 
-def field(node: str, name: str) -> str:
-    match = re.search(rf"[( ]{name}: !?([^,)]+)", node)
-    return match[1] if match else ""
-
-
-def frames(module: Module, item: Global, position: int = 0) -> list[Frame]:
+def frames(module: IrModule, item: Global, position: int = 0) -> list[Frame]:
     """Where the line at `position` of a global's text is in the source, then where each function
     that was inlined there was called. Empty without line information."""
     end = item.text.find("\n", position)
     line = item.text[item.text.rfind("\n", 0, position) + 1 : end if end > 0 else None]
-    attached = re.search(r"!dbg !(\d+)", line) or re.search(r"!dbg !(\d+)", item.header)
-    if not attached:
-        return []
-    nodes = module.nodes()
-    node = nodes[attached[1]]
-    node = nodes.get(field(node, "var"), node)
+    attached, nodes = re.search(r"!dbg (!\d+)", line), module.metadata
+    node = nodes[attached[1] if attached else item.debug_node]
+    node = nodes[node.get("var")] if node.get("var") else node
     found = []
-    while node:
-        scope = nodes[field(node, "scope")] if "DILocation(" in node else node
-        file = unquote(field(nodes.get(field(scope, "file"), ""), "filename"))
-        while "DILexicalBlock" in scope:
-            scope = nodes[field(scope, "scope")]
-        numbers = [n for n in (field(node, "line"), field(node, "column")) if n not in ("", "0")]
-        name = unquote(field(scope, "linkageName") or field(scope, "name"))
+    while node.kind:
+        scope = nodes[node.get("scope")] if node.kind == "DILocation" else node
+        file = nodes[scope.get("file")].string("filename")
+        while scope.kind.startswith("DILexicalBlock"):
+            scope = nodes[scope.get("scope")]
+        numbers = [n for n in (node.get("line"), node.get("column")) if n not in ("", "0")]
+        name = scope.string("linkageName") or scope.string("name")
         found.append(Frame(":".join([file, *numbers]), name))
-        node = nodes.get(field(node, "inlinedAt"), "")
+        node = nodes[node.get("inlinedAt")]
     return found

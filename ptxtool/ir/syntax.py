@@ -2,7 +2,8 @@
 
 Text is *sealed* before anything reads it: comments go, and inside strings and quoted names every
 space, sigil, bracket and comma becomes a hex escape, which means the same to LLVM. After that a
-pattern with any of those characters in it cannot match inside a user's string.
+pattern with any of those characters in it cannot match inside a user's string. Each
+instruction then has one line.
 """
 
 import re
@@ -15,14 +16,15 @@ _STRING_OR_COMMENT = re.compile(r'"[^"]*"|;.*')
 _ESCAPES = {ord(char): f"\\{ord(char):02X}" for char in " !#%&'()*,;<=>@[]^`{|}~\n\t"}
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _BRACKET = re.compile(r"[][(){}<>]")
-_CONTINUATION = "\n" + " " * 10  # how LLVM folds an invoke or a landingpad
+_MIRROR = str.maketrans("([{<)]}>", ")]}>([{<")
+_CONTINUATION = re.compile(r"\n(?: {10}| {4}(?=i)|  (?=\]))")  # of an invoke, or of a switch
 
 
 def seal(printed: str) -> str:
     def protect(match: re.Match[str]) -> str:
         return match[0].translate(_ESCAPES) if match[0][0] == '"' else ""
 
-    return _STRING_OR_COMMENT.sub(protect, printed).replace(_CONTINUATION, " ")
+    return _CONTINUATION.sub(" ", _STRING_OR_COMMENT.sub(protect, printed))
 
 
 def string_bytes(quoted: str) -> bytes:
@@ -60,9 +62,16 @@ def closing(text: str, opening: int) -> int:
     raise ValueError(f"unbalanced brackets in {text[opening:][:80]}")
 
 
+def opening(text: str) -> int:
+    """The index of the bracket that the last character closes."""
+    backwards = text[::-1].translate(_MIRROR)
+    return len(text) - closing(backwards, 0)
+
+
 def split(text: str, separator: str = ",") -> list[str]:
     """Split at the separators that are outside all brackets."""
-    return [part for part in map(str.strip, _parts(text, separator)) if part]
+    parts = _parts(text, separator) if _BRACKET.search(text) else text.split(separator)
+    return [part for part in map(str.strip, parts) if part]
 
 
 def _parts(text: str, separator: str) -> Iterator[str]:
@@ -77,35 +86,6 @@ def _parts(text: str, separator: str) -> Iterator[str]:
             pending = []
 
 
-def take_type(text: str) -> tuple[str, str]:
-    """The type that `text` starts with, and the rest."""
-    if text[0] in "[{<":
-        end = closing(text, 0)
-    else:
-        word = re.match(r"ptr addrspace\(\d+\)|[^ ,]+", text)
-        end = word.end() if word else 0
-    return text[:end], text[end:].lstrip()
-
-
-def address_space(text: str) -> int:
-    """Of a pointer type, or of the words before a variable's type."""
-    match = re.search(r"addrspace\((\d+)\)", text)
-    return int(match[1]) if match else 0
-
-
-def pointer_type(space: int) -> str:
-    return f"ptr addrspace({space})" if space else "ptr"
-
-
 def replace_globals(text: str, replacement: Callable[[str], str | None]) -> str:
     """Replace each `@name` for which there is a replacement."""
     return GLOBAL.sub(lambda match: replacement(match[1]) or match[0], text)
-
-
-def replace_local(text: str, name: str, replacement: str) -> str:
-    return re.sub(rf"{re.escape(name)}(?![-\w$.])", lambda _: replacement, text)
-
-
-def starting_with(instructions: str, body: str) -> str:
-    """A function's body with these lines first, after the entry block's label if it has one."""
-    return re.sub(r"\A(\S+:.*\n)?", lambda label: label[0] + instructions, body, count=1)

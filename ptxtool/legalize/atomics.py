@@ -5,28 +5,23 @@ and applies atomic instructions to the stack, where PTX does not allow them. An 
 affected becomes a call of a small function, which is then inlined.
 """
 
-import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
-from ptxtool.ir.layout import scalar_bits
-from ptxtool.ir.module import CONSTANT, GENERIC, GLOBAL_SPACE, HEADER, LOCAL, Module
-from ptxtool.ir.pointers import PointerOrigins
-from ptxtool.ir.syntax import address_space, split, take_type
+from ptxtool.ir import llvm
+from ptxtool.ir.function import Function, Writer
+from ptxtool.ir.instructions import Instruction, attached
+from ptxtool.ir.module import HEADER, IrModule
+from ptxtool.ir.pointers import spaces_of
+from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, LOCAL, Type
+from ptxtool.ir.values import Attributes, Operand
 from ptxtool.legalize.cuda_atomics import NOT_LOCAL
 from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.setting import Setting
 
-_SCOPE = r'(?: syncscope\("(?P<scope>[^"]*)"\))?'
-_ORDER = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
-_ACCESS = re.compile(
-    r"^  (?P<assign>%\S+ = )?(?P<kind>load atomic|store atomic|cmpxchg(?: weak)?|atomicrmw)"
-    r"(?: volatile)?(?P<operation>(?<=atomicrmw) \w+|(?<=atomicrmw volatile) \w+|)"
-    rf" (?P<operands>.*?){_SCOPE} (?P<order>{_ORDER})(?: (?P<on_failure>{_ORDER}))?"
-    r", align (?P<align>\d+)(?P<metadata>.*)",
-    re.M,
-)
-_FENCE = re.compile(rf"^  fence{_SCOPE} (?P<order>\w+)(?P<metadata>.*)", re.M)
+_ACCESSES = ("load atomic", "store atomic", "cmpxchg", "atomicrmw")
 _COMPILER_BARRIER = 'call void asm sideeffect "", "~{memory}"()'
 # Other targets' names for a scope; one that is not here counts as the whole system.
 _SCOPES = {
@@ -41,7 +36,7 @@ _INSTRUCTIONS = {
     **{(op, f"i{n}"): f"add.u{n}" for op in ("add", "sub") for n in (32, 64)},
     **{(op, f"i{n}"): f"{op}.s{n}" for op in ("min", "max") for n in (32, 64)},
     **{(f"u{op}", f"i{n}"): f"{op}.u{n}" for op in ("min", "max") for n in (32, 64)},
-    **{("xchg", t): f"exch.b{scalar_bits(t)}" for t in ("i32", "i64", "float", "double", "ptr")},
+    **{("xchg", t): f"exch.b{Type(t).bits}" for t in ("i32", "i64", "float", "double", "ptr")},
     ("uinc_wrap", "i32"): "inc.u32",
     ("udec_wrap", "i32"): "dec.u32",
     ("fadd", "float"): "add.f32",
@@ -55,8 +50,8 @@ _REGISTERS = {"float": "f", "double": "d", "i32": "r", "half": "h", "bfloat": "h
 
 class _Access(NamedTuple):
     kind: str  # load, store, cmpxchg, or the operation of an atomicrmw
-    type: str
-    pointer_type: str
+    type: Type
+    pointer_type: Type
     scope: str
     order: str
     spaces: frozenset[int]  # where the pointer may point
@@ -90,91 +85,76 @@ def _syntax(scope: str) -> str:
     return f' syncscope("{scope}")' if scope else ""
 
 
-def _scope(written: str | None, arch: Arch) -> str:
-    scope = _SCOPES.get((written or "").removesuffix("-one-as"), "")
+def _scope(written: str, arch: Arch) -> str:
+    scope = _SCOPES.get(written.removesuffix("-one-as"), "")
     return "device" if scope == "cluster" and arch.number < 90 else scope
 
 
-def _operands(match: re.Match[str]) -> tuple[str, list[str]]:
-    """The type that is accessed, and the typed operands with the pointer first."""
-    operands = split(match["operands"])
-    if match["kind"] == "load atomic":
-        return operands[0], operands[1:]
-    if match["kind"] == "store atomic":
+def _operands(atomic: Instruction) -> tuple[Type, list[Operand]]:
+    """The type that is accessed, and the operands with the pointer first."""
+    operands = list(atomic.operands)
+    if atomic.opcode == "load":
+        return atomic.type, operands[1:]
+    if atomic.opcode == "store":
         operands.reverse()
-    return take_type(operands[1])[0], operands
+    return operands[1].type, operands
 
 
-def _accesses_memory_atomically(text: str) -> bool:
-    return " atomic" in text or " cmpxchg " in text
-
-
-def findings(module: Module) -> Iterator[Finding]:
+def findings(module: IrModule) -> Iterator[Finding]:
     for function in module.functions():
-        if not _accesses_memory_atomically(function.text):
-            continue
-        origins = PointerOrigins(function)
-        for match in _ACCESS.finditer(function.text):
-            value_type, (pointer, *values) = _operands(match)
-            size = module.layout.size(value_type)
+        for atomic in function.instructions(*_ACCESSES):
+            value_type, (pointer, *values) = _operands(atomic)
+            size, here = (
+                module.layout.size(value_type),
+                partial(Finding, function.name, atomic.position),
+            )
             what = f"{size * 8}-bit atomic operation in {{}}"
-            if values and origins.of(*take_type(pointer)) == {CONSTANT}:
+            if values and spaces_of(pointer, function) == {CONSTANT}:
                 note = "device code cannot write constant memory; use a global variable"
-                yield Finding(function.name, match.start(), f"{what} is on constant memory", note)
+                yield here(f"{what} is on constant memory", note)
             elif size > 16:
-                note = "no GPU has one wider than 128 bits; guard the data with a lock"
-                yield Finding(function.name, match.start(), what, note)
-            elif int(match["align"]) < size:
-                headline = f"{what} is aligned to only {match['align']} bytes"
+                yield here(what, "no GPU has one wider than 128 bits; guard the data with a lock")
+            elif atomic.alignment < size:
                 note = f"give the type or the object an alignment of {size}, with alignas({size})"
-                yield Finding(function.name, match.start(), headline, note)
+                yield here(f"{what} is aligned to only {atomic.alignment} bytes", note)
             elif size == 16:
                 note = "a lock in its place would not exclude the host or other modules"
-                yield Finding(function.name, match.start(), what, note, fixed_by_arch=90)
+                yield here(what, note, fixed_by_arch=90)
 
 
-def repair(module: Module, arch: Arch) -> bool:
+def repair(module: IrModule, setting: Setting) -> None:
     helpers: dict[_Access, str] = {}
+    arch = setting.arch
 
-    def fence(match: re.Match[str]) -> str:
-        if match["scope"] == "singlethread":
-            return f"  {_COMPILER_BARRIER}{match['metadata']}"
-        return f"  fence{_syntax(_scope(match['scope'], arch))} {match['order']}{match['metadata']}"
+    def fence(old: Instruction, _: Writer) -> Instruction | str:
+        if old.scope == "singlethread":
+            return _COMPILER_BARRIER
+        return old._replace(scope=_scope(old.scope, arch))
 
-    def replace(match: re.Match[str]) -> str:
-        value_type, operands = _operands(match)
-        pointer_type, pointer = take_type(operands[0])
+    def replace(function: Function, atomic: Instruction, _: Writer) -> str | None:
+        value_type, operands = _operands(atomic)
         access = _Access(
-            match["operation"].strip() or match["kind"].split()[0],
+            atomic.flags[-1] if atomic.opcode == "atomicrmw" else atomic.opcode,
             value_type,
-            pointer_type,
-            _scope(match["scope"], arch),
-            _strongest(match["order"], match["on_failure"]),
-            frozenset(origins.of(pointer_type, pointer)),
-            NOT_LOCAL in match["metadata"],
+            operands[0].type,
+            _scope(atomic.scope, arch),
+            _strongest(*atomic.orders),
+            spaces_of(operands[0], function),
+            bool(attached(atomic, NOT_LOCAL)),
         )
-        if access.scope == (match["scope"] or "") and _is_lowered_right(access, arch):
-            return match[0]
+        if access.scope == atomic.scope and _is_lowered_right(access, arch):
+            return None
         name = helpers.setdefault(access, f"@ptxtool.atomic.{len(helpers)}")
-        location = "".join(re.findall(r", !dbg !\d+", match["metadata"]))
-        call = f"call {access.result} {name}({', '.join(operands)})"
-        return f"  {match['assign'] or ''}{call}{location}"
+        return f"call {access.result} {name}({', '.join(map(str, operands))})"
 
-    changed = False
     for function in module.functions():
-        before = function.text
-        if "  fence " in before:
-            function.text = _FENCE.sub(fence, before)
-        if _accesses_memory_atomically(before):
-            origins = PointerOrigins(function)
-            function.text = _ACCESS.sub(replace, function.text)
-        changed |= function.text != before
+        function.rewrite(fence, "fence")
+        function.rewrite(partial(replace, function), *_ACCESSES)
     for access, name in helpers.items():
         _define(module, name, access, arch)
-    return changed
 
 
-def _strongest(order: str, on_failure: str | None) -> str:
+def _strongest(order: str, on_failure: str = "") -> str:
     orders = {order, on_failure}
     if "seq_cst" in orders:
         return "seq_cst"
@@ -184,7 +164,7 @@ def _strongest(order: str, on_failure: str | None) -> str:
 
 
 def _needs_fences(access: _Access, arch: Arch) -> bool:
-    keeps_order = not access.modifies and arch.number >= 70 and scalar_bits(access.type) <= 64
+    keeps_order = not access.modifies and arch.number >= 70 and access.type.bits <= 64
     return access.order != "monotonic" and not keeps_order
 
 
@@ -202,7 +182,7 @@ def _is_lowered_right(access: _Access, arch: Arch) -> bool:
     return not (access.may_be_local or needs_more)
 
 
-def _define(module: Module, name: str, access: _Access, arch: Arch) -> None:
+def _define(module: IrModule, name: str, access: _Access, arch: Arch) -> None:
     count = {"load": 0, "cmpxchg": 2}.get(access.kind, 1)
     values = [f"{access.type} %a", f"{access.type} %b"][:count]
     parameters = ", ".join([f"{access.pointer_type} %p", *values])
@@ -248,7 +228,7 @@ def _on_shared_data(access: _Access, arch: Arch, size: int) -> tuple[list[str], 
     pointer, value, space = f"{access.pointer_type} %p", "%a", ""
     if access.spaces == {GLOBAL_SPACE}:
         space = ".global"
-        if not address_space(access.pointer_type):
+        if not access.pointer_type.space:
             before.append(f"%g = addrspacecast ptr %p to ptr addrspace({GLOBAL_SPACE})")
             pointer = f"ptr addrspace({GLOBAL_SPACE}) %g"
     if access.kind == "sub":
@@ -262,9 +242,8 @@ def _on_shared_data(access: _Access, arch: Arch, size: int) -> tuple[list[str], 
 
 
 def _without_atomics(function: str) -> str:
-    from ptxtool.ir import llvm
-
-    native = llvm.parse(HEADER + function)
-    llvm.run_passes(native, "lower_atomic")
-    lowered = llvm.text_of(native).functions()[0].text
-    return re.sub(r" #\d+ \{", " alwaysinline {", lowered, count=1)
+    module = IrModule(f"{HEADER}{function}")
+    llvm.transform(module, "lower_atomic")
+    (lowered,) = module.functions()
+    lowered.options = Attributes(["alwaysinline"])
+    return lowered.text

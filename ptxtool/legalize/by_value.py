@@ -4,35 +4,38 @@ For NVPTX, clang passes every class as `byval`, a copy of its bytes. One with a 
 a destructor has to be passed in place, as on every other target: otherwise the callee moves from
 its copy, the caller destroys the original, and a `unique_ptr` frees twice.
 
-The optimiser would build on that mistake, so C++ is compiled with marks.CXX_FLAGS and optimised
-only once it is repaired. They also mark the classes that can be copied as bytes, with `noalias`.
+The optimiser would build on that mistake, so the flags of marks.py leave it to the link. They also
+mark the classes that can be copied as bytes, with `noalias`.
 """
 
-import re
-
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import NAME
+from ptxtool.ir.function import Writer
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.values import Operand
 from ptxtool.legalize.marks import OBJECTS_IN_PLACE
 
-_MARK = f'"{OBJECTS_IN_PLACE}"'
-_LINE = re.compile(r"^.* byval\(%.*\)[^#\n]* (#\d+).*", re.MULTILINE)
-_CLASS = re.compile(rf"\bptr((?: (?!noalias )\w+)*) byval\(%{NAME}\)")
+
+def repair(module: IrModule) -> None:
+    marked = {group for group, words in module.attributes.items() if words.has(OBJECTS_IN_PLACE)}
+
+    def call_in_place(call: Call, _: Writer) -> Call | None:
+        if marked.isdisjoint(call.suffix) or "ptx_kernel" in call.attributes:
+            return None
+        return call._replace(arguments=_in_place(call.arguments))
+
+    for function in module.functions(declared_too=True) if marked else ():
+        if function.may_use("byval(%"):
+            function.rewrite_calls(call_in_place, having="byval(%")
+            signature = function.signature
+            # A kernel's arguments are bytes from the host, whatever their type.
+            if marked.intersection(signature.suffix) and not function.is_kernel:
+                function.signature = signature._replace(parameters=_in_place(signature.parameters))
 
 
-def repair(module: Module) -> bool:
-    """True if the module was compiled with those flags."""
-    marked = {group for group, text in module.attributes.items() if _MARK in text}
-    if not marked:
-        return False
-
-    def in_place(line: re.Match[str]) -> str:
-        # A kernel's arguments are bytes from the host, whatever their type.
-        keep = line[1] not in marked or " ptx_kernel " in line[0]
-        return line[0] if keep else _CLASS.sub(r"ptr\1", line[0])
-
-    for item in module.globals.values():
-        if " byval(%" in item.text:
-            item.text = _LINE.sub(in_place, item.text)
-    for group in marked:
-        module.attributes[group] = module.attributes[group].replace(_MARK, "").strip()
-    return True
+def _in_place(operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
+    return tuple(
+        each._replace(attributes=each.attributes.without("byval"))
+        if each.by_value.is_named and not each.attributes.has("noalias")
+        else each
+        for each in operands
+    )

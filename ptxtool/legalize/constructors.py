@@ -1,54 +1,66 @@
 """Constructors in a module of kernels. Nothing will run them, so the link has to."""
 
-import re
-from collections.abc import Sequence
-
 from ptxtool.graphs import reach
 from ptxtool.ir import llvm
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import GLOBAL, replace_local, spell, unquote
+from ptxtool.ir.function import Function, Writer
+from ptxtool.ir.globals import Data
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.syntax import seal, spell, unquote
+from ptxtool.legalize.setting import Setting
 
-_AT_EXIT = "@ptxtool.at_exit"
-_REGISTRATION = re.compile(rf"^(  %\S+ = ).*call .*{_AT_EXIT}\(ptr [^,@]*{GLOBAL.pattern}.*", re.M)
-_TOUCHES_ONLY_ITS_OBJECT = re.compile(r"memory\((none|read|(read, )?argmem: \w+)(, \w+: none)*\)")
+_REGISTER, _HIDDEN_REGISTER = "__cxa_atexit", "ptxtool.at_exit"
 
 
-def evaluate(
-    module: Module, constructors: Sequence[str], target: llvm.Machine
-) -> tuple[llvm.Native, list[str]]:
-    """Fold constructors into initial values, in any build type. Also gives those that resist."""
-    names = [spell(name) for name in constructors]
-    for name in reach(names, lambda name: GLOBAL.findall(module.globals[name].text)):
-        item = module.globals[name]
-        if item.is_function and item.is_definition and name != "__cxa_atexit":
-            item.text = replace_local(item.text, "@__cxa_atexit", _AT_EXIT)
-            if "optnone" in (attributes := module.attributes_of(item)):
-                module.set_attributes(item, re.sub(r"\b(optnone|noinline)\b", "", attributes))
-    module.add(f"declare i32 {_AT_EXIT}(ptr, ptr, ptr)")
+class Unevaluated(Exception):
+    """Its arguments are the constructors that resist."""
+
+
+def evaluate(module: IrModule, setting: Setting) -> None:
+    """Fold constructors into initial values, in any build type."""
+    names = [spell(name) for name in setting.constructors]
+    for name in reach(names, lambda name: _used_by(module, name)):
+        function = module.function(name)
+        if function and function.is_definition and name != _REGISTER:
+            function.replace(f"@{_REGISTER}", f"@{_HIDDEN_REGISTER}")
+            if module.attributes_of(function).has("optnone"):
+                module.edit_attributes(function, lambda old: old.without("optnone", "noinline"))
+    module.add(f"declare i32 @{_HIDDEN_REGISTER}(ptr, ptr, ptr)")
     entry = "{ i32, ptr, ptr }"
     entries = ", ".join(f"{entry} {{ i32 {i}, ptr @{n}, ptr null }}" for i, n in enumerate(names))
     module.add(f"@llvm.global_ctors = appending global [{len(names)} x {entry}] [{entries}]")
 
-    for step in (_drop_idle_destructors, _restore_at_exit):
-        native = llvm.parse(module)
-        llvm.optimize(native, target, 3)
-        module = llvm.text_of(native)
-        step(module)
-    left = module.globals.pop("llvm.global_ctors", None)
-    return llvm.parse(module), [unquote(n) for n in GLOBAL.findall(left.header if left else "")]
+    def drop_if_idle(call: Call, _: Writer) -> str | None:
+        """A destructor that touches only its object has no effect as the module is unloaded."""
+        destructor = module.function(call.arguments[0].value[1:])
+        effects = module.attributes_of(destructor).value("memory") if destructor else ""
+        return "add i32 0, 0" if effects and all(map(_is_harmless, effects.split(", "))) else None
+
+    _optimize(module, setting)
+    for function in module.functions():
+        function.rewrite_calls(drop_if_idle, [_HIDDEN_REGISTER])
+    _optimize(module, setting)
+    for function in module.functions():
+        function.replace(f"@{_HIDDEN_REGISTER}", f"@{_REGISTER}")
+    table = module.globals.pop("llvm.global_ctors", None)
+    if isinstance(table, Data) and table.variable.mentions:
+        raise Unevaluated(*map(unquote, table.variable.mentions))
 
 
-def _drop_idle_destructors(module: Module) -> None:
-    """A destructor that touches only its object has no effect as the module is unloaded."""
-
-    def dropped(call: re.Match[str]) -> str:
-        idle = _TOUCHES_ONLY_ITS_OBJECT.search(module.attributes_of(module.globals[call[2]]))
-        return f"{call[1]}add i32 0, 0" if idle else call[0]
-
-    for function in module.functions(_AT_EXIT):
-        function.text = _REGISTRATION.sub(dropped, function.text)
+def _used_by(module: IrModule, name: str) -> list[str]:
+    match item := module.globals[name]:
+        case Function():
+            return [used for used, _ in item.mentions]
+        case Data():
+            return item.variable.mentions
+    return []
 
 
-def _restore_at_exit(module: Module) -> None:
-    for function in module.functions(_AT_EXIT):
-        function.text = replace_local(function.text, _AT_EXIT, "@__cxa_atexit")
+def _is_harmless(effect: str) -> bool:
+    return effect.startswith("argmem") or effect.endswith(("none", "read"))
+
+
+def _optimize(module: IrModule, setting: Setting) -> None:
+    native = llvm.parse(module)
+    llvm.optimize(native, setting.machine(), 3)
+    module.load(seal(str(native)))

@@ -1,34 +1,25 @@
 """Blocks that nothing leads to. Unoptimised code has them, and what they mention must not count:
 what links in Release has to link in Debug."""
 
-import re
-
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import NAME, split
-
-_LABEL = re.compile(rf"\n({NAME}):")
-_SUCCESSOR = re.compile(rf"label %({NAME})")
+from ptxtool.graphs import reach
+from ptxtool.ir.function import Function, Writer
+from ptxtool.ir.instructions import Instruction
+from ptxtool.ir.module import IrModule
 
 
-def repair(module: Module) -> None:
+def repair(module: IrModule) -> None:
     for function in module.functions():
-        start, *rest = _LABEL.split(function.text.removesuffix("\n}"))
-        if rest and "\n" not in start:  # the entry block has a name
-            start, rest = f"{start}\n{rest[0]}:{rest[1]}", rest[2:]
-        blocks = dict(zip(rest[::2], rest[1::2], strict=True))
-        dead, reached = dict(blocks), [start]
-        for block in reached:
-            reached += [dead.pop(to) for to in _SUCCESSOR.findall(block) if to in dead]
-        if dead:
-            kept = "".join(
-                f"\n{name}:{block}" for name, block in blocks.items() if name not in dead
-            )
-            function.text = _without_edges_from(set(dead), f"{start}{kept}\n}}")
+        _prune(function)
 
 
-def _without_edges_from(dead: set[str], function: str) -> str:
-    def prune(phi: re.Match[str]) -> str:
-        live = [edge for edge in split(phi[2]) if edge.rpartition(" %")[2][:-2] not in dead]
-        return phi[1] + ", ".join(live)
+def _prune(function: Function) -> None:
+    blocks = {each.label: each for each in function.blocks}
+    # A phi may name an entry block by a number that the text does not show, so it lists the dead.
+    dead = blocks.keys() - reach([next(iter(blocks))], lambda label: blocks[label].successors)
 
-    return re.sub(r"( = phi .*?)(\[ .*)", prune, function)
+    def without_dead_edges(phi: Instruction, _: Writer) -> Instruction:
+        return phi.with_incoming([edge for edge in phi.incoming if edge[1] not in dead])
+
+    if dead:
+        function.blocks = [each for each in blocks.values() if each.label not in dead]
+        function.rewrite(without_dead_edges, "phi")

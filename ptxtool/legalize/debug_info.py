@@ -1,110 +1,109 @@
 """Debug information: the policy's level for every compile unit, in a form that ptxas reads."""
 
-import re
-from collections.abc import Mapping
 from urllib.parse import quote as percent_encode
 
-from ptxtool.ir.locations import field
-from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, Module
-from ptxtool.ir.syntax import quote, replace_globals, string_bytes, unquote
+from ptxtool.ir.globals import Data
+from ptxtool.ir.metadata import Node
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.syntax import quote, string_bytes, unquote
+from ptxtool.ir.types import GENERIC, GLOBAL_SPACE
 from ptxtool.legalize.names import DISGUISE
-from ptxtool.ptx.reader import statements
+from ptxtool.legalize.setting import Setting
 
 # One unit of any other kind marks the whole PTX as `debug`, which optimising ptxas refuses.
 _EMISSION_KINDS = {"none": "NoDebug", "lines": "DebugDirectivesOnly", "full": "FullDebug"}
-_UNIT_LISTS = re.compile(r", (enums|retainedTypes|globals|imports|macros): !\d+")
-_ABOUT_TYPES = re.compile(
-    r', linkageName: "[^"]*"|, (templateParams|declaration|containingType|annotations): !\d+'
-)
-_FILE_PART = re.compile(r'((?:filename|directory): )("[^"]*")')
+_UNIT_LISTS = ("enums", "retainedTypes", "globals", "imports", "macros")
+_ABOUT_TYPES = ("linkageName", "templateParams", "declaration", "containingType", "annotations")
 _SAFE_IN_PATHS = "/ !#$&'()*+,:;<=>?@[]^`{|}"
 
 
-def apply_policy(module: Module, level: str) -> None:
-    def unit(match: re.Match[str]) -> str:
-        text = re.sub(r"emissionKind: \w+", f"emissionKind: {_EMISSION_KINDS[level]}", match[0])
-        text = re.sub(r', splitDebugFilename: "[^"]*"|, dwoId: \d+', "", text)
-        return text if level == "full" else _UNIT_LISTS.sub("", text)
+def level_of(module: IrModule) -> str:
+    kinds = {unit.get("emissionKind") for _, unit in module.metadata.units()}
+    return "full" if "FullDebug" in kinds else "lines" if kinds - {"NoDebug"} else "none"
 
-    module.metadata = re.sub(r"!DICompileUnit\(.*", unit, module.metadata)
-    module.metadata = re.sub(r"!DIFile\(.*", _readable_file, module.metadata)
+
+def apply_policy(module: IrModule, setting: Setting) -> None:
+    nodes, level = module.metadata, setting.debug_info
+    had_types = level_of(module) == "full"
     if level != "full":
         _forget_variables(module)
+    for reference, unit in nodes.units():
+        unit = unit.changed(emissionKind=_EMISSION_KINDS[level], splitDebugFilename="", dwoId="")
+        nodes[reference] = unit if level == "full" else unit.without(*_UNIT_LISTS)
+    for reference, file in nodes.of_kind("DIFile"):
+        paths = {part: _readable(file.get(part)) for part in ("filename", "directory")}
+        # Checksums and embedded source are DWARF 5, and must be on all files or none.
+        nodes[reference] = file._replace(fields=paths)
+    if level == "full":
+        _forget_absent_variables(module)
+    if had_types:
+        module.drop_unused_metadata()
 
 
-def forget_types(module: Module) -> None:
+def _readable(path: str) -> str:
+    """ptxas decodes no escapes in a path and rejects other bytes than ASCII."""
+    return quote(percent_encode(string_bytes(path), _SAFE_IN_PATHS).encode())
+
+
+def keep_only_lines(module: IrModule) -> None:
     """Leave what clang writes when it is asked for lines alone."""
     _forget_variables(module)
-    for item in module.globals.values():
-        if item.text.startswith("declare !dbg"):
-            item.text = re.sub(r" !dbg !\d+", "", item.text)
-    nodes = module.nodes()
-    untyped = str(max(map(int, nodes)) + 1)
-    for number, node in nodes.items():
-        if node.startswith("distinct !DISubprogram("):
-            node = _ABOUT_TYPES.sub("", node)
-            node = re.sub(r"scope: !\d+(?=, file: (!\d+))", r"scope: \1", node)
-            nodes[number] = re.sub(r"type: !\d+", f"type: !{untyped}", node)
-        elif block := re.match(r"distinct !DILexicalBlock\((scope: !\d+, file: !\d+)", node):
-            nodes[number] = f"!DILexicalBlockFile({block[1]}, discriminator: 0)"  # not a scope
-        elif node.startswith("distinct !DICompileUnit("):
-            lines_only = node.replace("FullDebug", _EMISSION_KINDS["lines"])
-            nodes[number] = re.sub(r', flags: "[^"]*"', "", _UNIT_LISTS.sub("", lines_only))
-    module.take_used_nodes({**nodes, untyped: "!DISubroutineType(types: !{})"})
+    nodes = module.metadata
+    for function in module.functions(declared_too=True):
+        if not function.is_definition:
+            function.drop_debug_node()
+    untyped = nodes.add("!DISubroutineType(types: !{})")
+    for reference, node in nodes.of_kind("DISubprogram", distinct_only=True):
+        scope = node.get("file") or node.get("scope")
+        nodes[reference] = node.without(*_ABOUT_TYPES).changed(scope=scope, type=untyped)
+    for reference, block in nodes.of_kind("DILexicalBlock"):
+        fields = {"scope": block.get("scope"), "file": block.get("file") or "null"}
+        nodes[reference] = Node("DILexicalBlockFile", {**fields, "discriminator": "0"})  # no scope
+    for reference, unit in nodes.units():
+        unit = unit.without("flags", *_UNIT_LISTS)
+        nodes[reference] = unit.changed(emissionKind=_EMISSION_KINDS["lines"])
+    module.drop_unused_metadata()
 
 
-def _forget_variables(module: Module) -> None:
-    for function in module.functions("#dbg_"):
-        function.text = re.sub(r"\n    #dbg_.*", "", function.text)
-    for item, variable in module.variables():
-        kept = tuple(option for option in variable.options if not option.startswith("!dbg"))
-        item.variable = variable._replace(options=kept)
-    module.metadata = re.sub(r", retainedNodes: !\d+", "", module.metadata)
+def _forget_variables(module: IrModule) -> None:
+    for function in module.functions():
+        function.drop_debug_records()
+    for item, _ in module.variables():
+        item.drop_debug_node()
+    if level_of(module) == "full":
+        for reference, node in module.metadata.of_kind("DISubprogram", distinct_only=True):
+            module.metadata[reference] = node.without("retainedNodes")
 
 
-def without_absent_variables(module: Module, nodes: Mapping[str, str]) -> Mapping[str, str]:
-    """The nodes for a part of a module. A debugger that met a variable of another part here
-    would call the real one optimised out."""
+def _forget_absent_variables(module: IrModule) -> None:
+    """A debugger that met a variable of another partition here would call the real one optimised
+    out."""
+    nodes = module.metadata
     present = {option for _, variable in module.variables() for option in variable.options}
-    lists = {}
-    for unit in re.findall(r"!(\d+)", module.named_metadata.get("!llvm.dbg.cu", "")):
-        if listed := field(nodes[unit], "globals"):
-            entries = re.findall(r"!(\d+)", nodes[listed])
-            kept = (n for n in entries if f"!dbg !{n}" in present or "stack_value" in nodes[n])
-            lists[listed] = f"!{{{', '.join(f'!{n}' for n in kept)}}}"
-    return {**nodes, **lists} if lists else nodes
+    for reference, unit in nodes.units():
+        listed = nodes.items(unit.get("globals"))
+        kept = [
+            n for n in listed if f"!dbg {n}" in present or "stack_value" in nodes[n].get("expr")
+        ]
+        if kept != listed:
+            nodes[reference] = unit.changed(globals=nodes.add(f"!{{{', '.join(kept)}}}"))
 
 
-def _readable_file(node: re.Match[str]) -> str:
-    """ptxas decodes no escapes in a path and rejects other bytes than ASCII."""
-
-    def encoded(part: re.Match[str]) -> str:
-        return part[1] + quote(percent_encode(string_bytes(part[2]), _SAFE_IN_PATHS).encode())
-
-    # Checksums and embedded source are DWARF 5, and must be on all files or none.
-    return _FILE_PART.sub(encoded, re.sub(r", (checksumkind|checksum|source): [^,)]+", "", node[0]))
-
-
-def describe_as_emitted(module: Module) -> None:
+def describe_as_emitted(module: IrModule, setting: Setting) -> None:
     """Make full debug information agree with the PTX about names and address spaces."""
-    nodes = module.nodes()
+    if setting.debug_info != "full":
+        return
+    nodes = module.metadata
     for item in module.globals.values():
-        attached = re.search(r"!dbg !(\d+)", item.header)
-        if attached and item.is_definition:
-            number = field(nodes[attached[1]], "var") or attached[1]
-            nodes[number] = _named(nodes[number], unquote(item.name).removesuffix(DISGUISE))
-    module.set_nodes(nodes)
+        if item.is_definition and item.debug_node:
+            reference = nodes[item.debug_node].get("var") or item.debug_node
+            node, name = nodes[reference], unquote(item.name).removesuffix(DISGUISE)
+            if (node.string("linkageName") or node.string("name")) != name:
+                nodes[reference] = node.changed(linkageName=quote(name.encode()))
     _move_to_global_space(module)
 
 
-def _named(node: str, name: str) -> str:
-    if unquote(field(node, "linkageName") or field(node, "name")) == name:
-        return node
-    node = re.sub(r'linkageName: "[^"]*", ', "", node)
-    return node.replace("(", f"(linkageName: {quote(name.encode())}, ", 1)
-
-
-def _move_to_global_space(module: Module) -> None:
+def _move_to_global_space(module: IrModule) -> None:
     """The back end does this too, but leaves the variable's debug information behind."""
     moved = {item.name for item, variable in module.variables() if variable.space == GENERIC}
 
@@ -112,21 +111,7 @@ def _move_to_global_space(module: Module) -> None:
         return f"addrspacecast (ptr addrspace({GLOBAL_SPACE}) @{name} to ptr)" * (name in moved)
 
     for item in module.globals.values() if moved else ():
-        if item.is_function:
-            item.text = replace_globals(item.text, cast)
-            continue
-        variable = item.variable
-        qualifiers = variable.qualifiers
-        if item.name in moved:
-            space = f"addrspace({GLOBAL_SPACE}) "
-            qualifiers = re.sub(r"(externally_initialized )?$", rf"{space}\1", qualifiers, count=1)
-        value = replace_globals(variable.value, cast)
-        item.variable = variable._replace(qualifiers=qualifiers, value=value)
-    module.metadata = replace_globals(module.metadata, cast)
-
-
-def ptx_with_lines_only(ptx: str) -> str:
-    """PTX from elsewhere, as any policy can assemble and merge it."""
-    kept = (s for s in statements(ptx) if s.kind != "section" or ".debug_str" in s.head)
-    lines = (re.sub(r",\s*debug\b", "", s.text) if s.kind == "target" else s.text for s in kept)
-    return "\n".join([*lines, ""])
+        item.rebind(cast)
+        if item.name in moved and isinstance(item, Data):
+            item.variable = item.variable.in_space(GLOBAL_SPACE)
+    module.metadata.rebind(cast)

@@ -1,50 +1,48 @@
 """PTX's directives that clang has no word for: `.maxnreg` and `.managed`."""
 
-import re
 from collections.abc import Iterator
 
-from ptxtool.ir.module import Global, Module
-from ptxtool.ir.syntax import GLOBAL, split
+from ptxtool.ir.constants import elements
+from ptxtool.ir.function import Function
+from ptxtool.ir.globals import Global
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.types import Type
+from ptxtool.ir.values import Operand
 from ptxtool.legalize.requests import requests_of
 
-REGISTER_LIMIT = re.compile(r'"nvvm\.(maxntid|reqntid|minctasm|maxnreg)"')
-_TABLE = "llvm.global.annotations"
+REGISTER_LIMITS = ("nvvm.maxntid", "nvvm.reqntid", "nvvm.minctasm", "nvvm.maxnreg")
+_TABLE, _FOR_THE_BACK_END = "llvm.global.annotations", "nvvm.annotations"
 
 
-def repair(module: Module) -> None:
-    for item, name, number in _annotations(module):
-        if name == "maxnreg":
-            _limit_registers(module, item, number)
-        elif name == "managed":
-            _mark_managed(module, item)
+def repair(module: IrModule) -> None:
+    for item, name, numbers in _annotations(module):
+        if name == b"ptxtool.maxnreg\0" and isinstance(item, Function):
+            _limit_registers(module, item, numbers[0].number or 0)
+        elif name == b"ptxtool.managed\0":
+            pointer = Type.pointer(module.space_of(item.name))
+            node = module.metadata.add(f'!{{{pointer} @{item.name}, !"managed", i32 1}}')
+            module.metadata.named.setdefault(_FOR_THE_BACK_END, []).append(node)
     module.globals.pop(_TABLE, None)
     for function, requests in requests_of(module):
-        has_own_limit = REGISTER_LIMIT.search(module.attributes_of(function))
+        has_own_limit = module.attributes_of(function).has(*REGISTER_LIMITS)
         if requests.max_registers and function.is_kernel and not has_own_limit:
             _limit_registers(module, function, requests.max_registers)
 
 
-def managed_variables(module: Module) -> set[str]:
-    return set(re.findall(r'@(\S+), !"managed", i32 1\}', module.metadata))
+def managed_variables(module: IrModule) -> set[str]:
+    entries = map(module.metadata.items, module.metadata.named.get(_FOR_THE_BACK_END, ()))
+    subjects = (Operand.parse(entry[0]) for entry in entries if '!"managed"' in entry)
+    return {name for each in subjects for name in each.mentions}
 
 
-def _annotations(module: Module) -> Iterator[tuple[Global, str, int]]:
-    """Those that our header writes. An entry has a symbol, a text, a file and the arguments."""
-    entries = split(module.globals[_TABLE].variable.value[1:-1]) if _TABLE in module.globals else []
-    for entry in entries:
-        item, text, _, *arguments = (module.globals[name] for name in GLOBAL.findall(entry))
-        if ours := re.fullmatch(r'c"ptxtool\.(\w+)\\00"', text.variable.value):
-            number = re.search(r"i32 (\d+)", arguments[0].variable.value) if arguments else None
-            yield item, ours[1], int(number[1]) if number else 0
+def _annotations(module: IrModule) -> Iterator[tuple[Global, bytes | None, list[Operand]]]:
+    """An entry has a symbol, a text, a file and the arguments."""
+    table = module.variable(_TABLE)
+    for entry in elements(table.value) if table else ():
+        symbol, *rest = entry.mentions
+        text, _, *arguments = filter(None, map(module.variable, rest))
+        yield module.globals[symbol], text.string, elements(arguments[0].value) if arguments else []
 
 
-def _limit_registers(module: Module, kernel: Global, count: int) -> None:
-    module.set_attributes(kernel, f'{module.attributes_of(kernel)} "nvvm.maxnreg"="{count}"')
-
-
-def _mark_managed(module: Module, item: Global) -> None:
-    number = module.metadata.count("\n!")
-    pointer = f"ptr addrspace({item.variable.space}) @{item.name}"
-    module.metadata += f'\n!{number} = !{{{pointer}, !"managed", i32 1}}'
-    listed = re.findall(r"!\d+", module.named_metadata.get("!nvvm.annotations", ""))
-    module.named_metadata["!nvvm.annotations"] = f"!{{{', '.join([*listed, f'!{number}'])}}}"
+def _limit_registers(module: IrModule, kernel: Function, count: int) -> None:
+    module.edit_attributes(kernel, lambda old: old.plus(f'"nvvm.maxnreg"="{count}"'))

@@ -2,8 +2,10 @@
 
 import re
 
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import NAME
+from ptxtool.ir.function import Writer
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.values import Attributes
 
 THROWING = re.compile(
     r"__cxa_(allocate_exception|throw|rethrow|init_primary_exception)|_Unwind_\w+"
@@ -13,21 +15,18 @@ NOTE = (
     " (many libraries do so with -fno-exceptions)"
 )
 
-_INVOKE = re.compile(
-    rf"^(  (?:%\S+ = )?)invoke (.*) to label (%{NAME}) unwind label %{NAME}(.*)", re.M
-)
+
+def repair(module: IrModule) -> None:
+    for function in module.functions():
+        if function.options.has("personality"):
+            function.options = function.options.without("personality")
+            function.rewrite_calls(_call_and_branch, having=" invoke ")
 
 
-def repair(module: Module) -> None:
-    for function in module.functions(" personality "):
-        header = re.sub(rf" personality ptr @{NAME}", "", function.text.partition("\n")[0])
-        function.text = f"{header}\n{_lower(function.body)}"
-
-
-def _lower(body: str) -> str:
-    def call_and_branch(invoke: re.Match[str]) -> str:
-        location = re.search(r", !dbg !\d+", invoke[4])
-        tail = location[0] if location else ""
-        return f"{invoke[1]}call {invoke[2]}{tail}\n  br label {invoke[3]}{tail}"
-
-    return _INVOKE.sub(call_and_branch, body)
+def _call_and_branch(invoke: Call, out: Writer) -> str | None:
+    if invoke.opcode != "invoke":
+        return None
+    suffix = Attributes(invoke.suffix[: invoke.suffix.index("to")])
+    out.add(invoke._replace(opcode="call", suffix=suffix, metadata=()))
+    out.add(f"br label {invoke.labels[0]}")
+    return ""

@@ -4,51 +4,56 @@ clang's -ffast-math is no stand-in: it also assumes that there is no NaN, reorde
 touches double precision. nvcc only swaps some single-precision operations for approximate ones.
 """
 
-import re
+from functools import partial
 
 from ptxtool.arch import Arch
-from ptxtool.ir.module import Global, Module
-from ptxtool.legalize.requests import Requests, requests_of
+from ptxtool.ir.function import Function, Writer
+from ptxtool.ir.instructions import Call, Instruction
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.syntax import quote
+from ptxtool.ir.values import Attributes
+from ptxtool.legalize.requests import requests_of
 
-_FAST = "sin|cos|tan|sincos|exp|exp10|log|log2|log10|pow"
-_DIVISION = re.compile(r" = fdiv ((?:\w+ )*)float (\S+), ([^\s,]+)")
+_FAST = ("sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow")
+_TANH = f"asm {quote(b'tanh.approx.f32 $0,$1;')}, {quote(b'=f,f')}"
 
 
-def repair(module: Module) -> None:
+def repair(module: IrModule) -> None:
     for function, requests in requests_of(module):
-        flushing = ".ftz" if "preserve-sign" in module.attributes_of(function) else ""
+        attributes = module.attributes_of(function)
+        flushing = ".ftz" if "preserve-sign" in attributes.value("denormal-fp-math-f32") else ""
         if requests.fast_functions:
-            _use_fast_functions(module, function)
+            _redirect(module, function, {f"__nv_{n}f": f"__nv_fast_{n}f" for n in _FAST})
+            function.rewrite_calls(_approximate, [f"llvm.{name}.f32" for name in _FAST])
+            if (Arch.named(attributes.value("target-cpu")) or Arch(0)).number >= 75:
+                function.rewrite_calls(lambda c, _: c._replace(callee=_TANH), ["__nv_tanhf"])
         if requests.approximate_roots:
             root = f"llvm.nvvm.sqrt.approx{flushing}.f"
-            _redirect(module, function, r"__nv_sqrtf|llvm\.sqrt\.f32", root)
-        _divide(module, function, requests, flushing)
+            _redirect(module, function, {"__nv_sqrtf": root, "llvm.sqrt.f32": root})
+        if requests.division:
+            function.rewrite(partial(_divide, module, requests.division, flushing), "fdiv")
 
 
-def _use_fast_functions(module: Module, function: Global) -> None:
-    _redirect(module, function, rf"__nv_({_FAST})f", r"__nv_fast_\1f")
-    function.text = re.sub(rf"call (?=[\w ]* @llvm\.({_FAST})\.f32\()", "call afn ", function.text)
-    cpu = re.search(r'"target-cpu"="(\w+)"', module.attributes_of(function))
-    if cpu and (Arch.named(cpu[1]) or Arch(0)).number >= 75:
-        instruction = 'asm "tanh.approx.f32\\20$0\\2C$1\\3B", "=f\\2Cf"('
-        function.text = function.text.replace("@__nv_tanhf(", instruction)
+def _approximate(call: Call, _: Writer) -> Call:
+    return call._replace(attributes=Attributes(("afn", *call.attributes)))
 
 
-def _redirect(module: Module, function: Global, callee: str, replacement: str) -> None:
-    def redirected(call: re.Match[str]) -> str:
-        old, new = call[0][1:-1], call.expand(replacement)
-        if new not in module.globals:
-            declaration = module.globals[old].text.replace(f"@{old}(", f"@{new}(")
-            module.add(declaration)
-        return f"@{new}("
+def _redirect(module: IrModule, function: Function, callees: dict[str, str]) -> None:
+    def redirected(call: Call, _: Writer) -> Call:
+        new = callees[call.function]
+        module.declare(call.result, new, [each.type for each in call.arguments])
+        return call._replace(callee=f"@{new}")
 
-    function.text = re.sub(rf"@(?:{callee})\(", redirected, function.text)
+    function.rewrite_calls(redirected, callees)
 
 
-def _divide(module: Module, function: Global, requests: Requests, flushing: str) -> None:
-    if requests.division == "approx":
-        function.text = _DIVISION.sub(r" = fdiv afn \1float \2, \3", function.text)
-    elif requests.division == "full" and _DIVISION.search(function.text):
-        name = f"@llvm.nvvm.div.full{flushing}"
-        module.add(f"declare float {name}(float, float)")
-        function.text = _DIVISION.sub(rf" = call float {name}(float \2, float \3)", function.text)
+def _divide(
+    module: IrModule, how: str, flushing: str, division: Instruction, _: Writer
+) -> Instruction | str | None:
+    if division.type != "float":
+        return None
+    if how == "approx":
+        return division._replace(flags=("afn", *division.flags))
+    name = f"llvm.nvvm.div.full{flushing}"
+    module.declare("float", name, ["float", "float"])
+    return f"call float @{name}({', '.join(map(str, division.operands))})"

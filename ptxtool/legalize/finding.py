@@ -10,3 +10,4 @@ class Finding(NamedTuple):
     note: str
     fixed_by_arch: int = 0  # the first architecture that can do it, if there is one
     mentions: str = ""  # another symbol, for a second `{}`
+    only_if_shared: bool = False  # with the host

@@ -3,16 +3,18 @@
 import re
 
 from ptxtool.arch import TRIPLE
-from ptxtool.ir.module import DATA_LAYOUT, Module
+from ptxtool.ir.function import Writer
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import DATA_LAYOUT, IrModule
 from ptxtool.ir.syntax import quote, string_bytes
-from ptxtool.legalize import openmp, reflection
+from ptxtool.legalize import openmp
 
 _HOST_ATTRIBUTE = re.compile(
-    r"(ssp\w*|safestack|shadowcallstack|sanitize_\w+|uwtable\S*|naked|fn_ret_thunk_extern"
-    r'|"(probe-stack|split-stack|fentry-call|tune-cpu|zero-call-used-regs|use-soft-float'
+    r"ssp\w*|safestack|shadowcallstack|sanitize_\w+|uwtable|naked|fn_ret_thunk_extern"
+    r"|probe-stack|split-stack|fentry-call|tune-cpu|zero-call-used-regs|use-soft-float"
     r"|(patchable|instrument)-function[-\w]*|function-instrument|xray-[-\w]+"
     # The optimiser knows no library calls on this target, so these would only stop inlining.
-    r'|no-builtin[-\w]+)"\S*)'
+    r"|no-builtin[-\w]+"
 )
 _ASSEMBLER_DIRECTIVE = re.compile(
     rb"\s*(#.*|\.(globl|ident|symver|hidden|protected|previous|text|popsection|\w+_syntax|"
@@ -24,42 +26,42 @@ _DEBUG_FLAGS = (
 )
 
 
-def repair(module: Module) -> None:
+def repair(module: IrModule) -> None:
     module.settings["target triple"] = f'"{TRIPLE}"'
     module.settings["target datalayout"] = f'"{DATA_LAYOUT}"'
     for group, attributes in module.attributes.items():
-        kept = [word for word in attributes.split(" ") if not _HOST_ATTRIBUTE.fullmatch(word)]
-        module.attributes[group] = " ".join(kept)
+        module.attributes[group] = attributes.only(lambda n: not _HOST_ATTRIBUTE.fullmatch(n))
     lines = [line for text in module.assembly for line in string_bytes(text).split(b"\n")]
-    ptx = [line for line in lines if not _ASSEMBLER_DIRECTIVE.fullmatch(line)]
-    module.assembly = [quote(line.decode("ascii", "ignore").encode()) for line in ptx]
-    for function in module.functions(" asm "):
-        function.text = re.sub(r'( asm (?:\w+ )*)("[^"]*")', _ascii_only, function.text)
+    module.assembly = [_ascii(line) for line in lines if not _ASSEMBLER_DIRECTIVE.fullmatch(line)]
+    for function in module.functions():
+        function.rewrite_calls(_assembly_in_ascii, ["asm"])
     _replace_module_flags(module)
 
 
-def _ascii_only(match: re.Match[str]) -> str:
+def _ascii(ptx: bytes) -> str:
     # Other bytes can only be in comments, and CUDA 12's ptxas rejects them even there.
-    return match[1] + quote(string_bytes(match[2]).decode("ascii", "ignore").encode())
+    return quote(ptx.decode("ascii", "ignore").encode())
 
 
-def _replace_module_flags(module: Module) -> None:
+def _assembly_in_ascii(call: Call, _: Writer) -> Call | None:
+    assert call.assembly
+    text = call.assembly[0]
+    if string_bytes(text).isascii():
+        return None
+    return call._replace(callee=call.callee.replace(text, _ascii(string_bytes(text)), 1))
+
+
+def _replace_module_flags(module: IrModule) -> None:
     """Flags such as wchar_size and PIC Level stop a merge when they differ, and do nothing."""
-    named = module.named_metadata
-    module.named_metadata = {
-        name: named[name] for name in ("!llvm.dbg.cu", "!nvvm.annotations") if name in named
-    }
-    if flags := [*_DEBUG_FLAGS * ("!llvm.dbg.cu" in named), *openmp.flags(module)]:
-        nodes = dict(enumerate(flags, module.metadata.count("\n!")))
-        module.metadata += "".join(f"\n!{number} = {flag}" for number, flag in nodes.items())
-        module.named_metadata["!llvm.module.flags"] = f"!{{{', '.join(f'!{n}' for n in nodes)}}}"
+    nodes = module.metadata
+    flags = [*map(nodes.add, _DEBUG_FLAGS * bool(nodes.units())), *openmp.flags(module)]
+    kept = {name: nodes.named.get(name) for name in ("llvm.dbg.cu", "nvvm.annotations")}
+    nodes.named = {k: v for k, v in (kept | {"llvm.module.flags": flags}).items() if v}
 
 
-def for_merging(module: Module) -> Module:
+def for_merging(module: IrModule) -> None:
     """For a merged library, which keeps all else that its inputs had."""
-    reflection.repair(module)
     _replace_module_flags(module)
     for item in module.globals.values():
         if item.linkage.startswith("linkonce"):  # a merge drops these unless they are used
-            item.text = item.text.replace(" linkonce", " weak", 1)
-    return module
+            item.linkage = item.linkage.replace("linkonce", "weak")

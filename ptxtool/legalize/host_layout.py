@@ -6,10 +6,12 @@ too, and they are dropped once they have been read.
 """
 
 import re
+from collections.abc import Iterator
 
-from ptxtool.ir.locations import field
-from ptxtool.ir.module import Global, Module
-from ptxtool.ir.syntax import unquote
+from ptxtool.ir.function import Function
+from ptxtool.ir.globals import Global
+from ptxtool.ir.metadata import Metadata, Node
+from ptxtool.ir.module import IrModule
 from ptxtool.legalize import debug_info
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.marks import SHARED_TYPES, SHARED_TYPES_ONLY
@@ -21,41 +23,51 @@ _ALIKE = re.compile(
     r"|chrono::time_point(?!<[\w:]*system_clock)|linear_congruential_engine"
     r"|(uniform_int|uniform_real|normal)_distribution)<"
 )
-_ATTACHED = re.compile(r"!dbg !(\d+)")
 _DIFFERENT_TYPEDEF = re.compile(
     r"std::chrono::(days|weeks|months|years)|va_list|(sig)?jmp_buf|fenv_t|regex_t"
 )
 
 
-def findings(module: Module) -> list[Finding]:
-    if f'flags: "{SHARED_TYPES}' not in module.metadata:
-        return []
-    types, found = _Types(module.nodes()), []
-    for item in module.globals.values():
-        attached = (item.is_kernel or not item.is_function) and _ATTACHED.search(item.header)
-        if attached and (path := types.first_difference(attached[1])):
-            found.append(_finding(item, *path))
-    if f'flags: "{SHARED_TYPES_ONLY}"' in module.metadata:
-        debug_info.forget_types(module)
-    return found
+_CLASSES = ("DW_TAG_class_type", "DW_TAG_structure_type", "DW_TAG_union_type")
+_OUTSIDE_NAMES = ("", "DIFile", "DICompileUnit", "DISubprogram", "DILexicalBlock")
+
+
+def _marks(module: IrModule) -> set[str]:
+    return {unit.string("flags") for _, unit in module.metadata.units()}
+
+
+def findings(module: IrModule) -> Iterator[Finding]:
+    types = _Types(module.metadata)
+    for item in (
+        module.globals.values() if _marks(module) & {SHARED_TYPES, SHARED_TYPES_ONLY} else ()
+    ):
+        may_be_shared = item.is_definition and (not isinstance(item, Function) or item.is_kernel)
+        if may_be_shared and (path := types.first_difference(item.debug_node)):
+            yield _finding(item, *path)
+
+
+def forget_types(module: IrModule) -> None:
+    if _marks(module) == {SHARED_TYPES_ONLY}:
+        debug_info.keep_only_lines(module)
 
 
 def _finding(item: Global, name: str, *members: str) -> Finding:
     inside = f" (in {', in '.join(members)})" if members else ""
     shared = f"{name}{inside}".replace("{", "{{").replace("}", "}}")
     instead = "double" if name == "long double" else "a struct of your own, or cuda::std::"
-    hide = "pass it as void*" if item.is_function else "make it static"
+    hide = "pass it as void*" if isinstance(item, Function) else "make it static"
     return Finding(
-        unquote(item.name),
+        item.name,
         0,
         f"{{}} shares {shared} with the host, which lays it out differently",
         f"use {instead}; if only device code touches it, {hide}, or link with --no-layout-check",
+        only_if_shared=True,
     )
 
 
 class _Types:
-    def __init__(self, nodes: dict[str, str]) -> None:
-        self.nodes = nodes
+    def __init__(self, nodes: Metadata) -> None:
+        self._nodes = nodes
         self._alike: set[str] = set()
 
     def first_difference(self, start: str) -> list[str]:
@@ -63,63 +75,60 @@ class _Types:
         waiting: list[tuple[str, list[str]]] = [(start, [])]
         seen = set()
         while waiting:
-            number, path = waiting.pop()
-            if number not in self.nodes or number in seen or number in self._alike:
+            reference, path = waiting.pop()
+            if reference in seen or reference in self._alike:
                 continue
-            seen.add(number)
-            node = self.nodes[number]
+            seen.add(reference)
+            node = self._nodes[reference]
             if self._differs(node):
                 return [self._name(node), *path]
-            if "DW_TAG_member" in node and field(node, "name"):
+            if node.get("tag") == "DW_TAG_member" and node.get("name"):
                 path = [self._name(node), *path]
             waiting += [(each, path) for each in reversed(self._parts(node))]
         self._alike |= seen
         return []
 
-    def _differs(self, node: str) -> bool:
-        if "DW_TAG_typedef" in node:
+    def _differs(self, node: Node) -> bool:
+        if node.get("tag") == "DW_TAG_typedef":
             return bool(_DIFFERENT_TYPEDEF.fullmatch(self._name(node)))
         if not self._is_stds_class(node):
-            return node.startswith("!DIBasicType") and self._name(node) == "long double"
+            return node.kind == "DIBasicType" and node.string("name") == "long double"
         name = self._name(node).removeprefix("std::")
         if name.startswith("atomic<"):  # libc++ rounds an odd size up
-            sizes = (field(self.nodes.get(each, ""), "size") for each in self._parts(node))
+            sizes = (self._nodes[each].get("size") for each in self._parts(node))
             return any(int(size).bit_count() > 1 for size in sizes if size)
         return not _ALIKE.match(name) and not self._is_empty(node)
 
-    def _parts(self, node: str) -> list[str]:
-        if "DISubprogram(" in node:
-            return self._listed(self.nodes[field(node, "type")], "types") if "unit:" in node else []
+    def _parts(self, node: Node) -> list[str]:
+        nodes = self._nodes
+        if node.kind == "DISubprogram":  # the kernel, or else a member function
+            return nodes.items(nodes[node.get("type")].get("types")) if node.get("unit") else []
         if self._is_stds_class(node):
-            arguments = [] if self._is_empty(node) else self._listed(node, "templateParams")
-            return [field(self.nodes[each], "type") for each in arguments]
-        if "DIFlagStaticMember" in node or "DISubroutineType(" in node:
+            arguments = [] if self._is_empty(node) else nodes.items(node.get("templateParams"))
+            return [nodes[each].get("type") for each in arguments]
+        if node.has_flag("DIFlagStaticMember"):
             return []
-        return [*(field(node, name) for name in ("var", "type", "baseType")), *self._listed(node)]
+        return [*map(node.get, ("var", "type", "baseType")), *nodes.items(node.get("elements"))]
 
-    def _is_stds_class(self, node: str) -> bool:
-        is_class = re.search(r"DW_TAG_(class|structure|union)_type", node)
-        return bool(is_class) and self._name(node).startswith("std::")
+    def _is_stds_class(self, node: Node) -> bool:
+        return node.get("tag") in _CLASSES and self._name(node).startswith("std::")
 
-    def _is_empty(self, node: str) -> bool:
-        if field(node, "size") != "8":
+    def _is_empty(self, node: Node) -> bool:
+        if node.get("size") != "8":
             return False
-        for each in (self.nodes[number] for number in self._listed(node)):
-            if "DW_TAG_member" in each and "DIFlagStaticMember" not in each:
+        for part in (self._nodes[each] for each in self._nodes.items(node.get("elements"))):
+            if part.get("tag") == "DW_TAG_member" and not part.has_flag("DIFlagStaticMember"):
                 return False
-            if "DW_TAG_inheritance" in each:
-                while "DICompositeType(" not in each:
-                    each = self.nodes[field(each, "baseType")]
-                if not self._is_empty(each):
+            if part.get("tag") == "DW_TAG_inheritance":
+                while part.kind == "DIDerivedType":
+                    part = self._nodes[part.get("baseType")]
+                if not self._is_empty(part):
                     return False
         return True
 
-    def _listed(self, node: str, name: str = "elements") -> list[str]:
-        return re.findall(r"!(\d+)", self.nodes.get(field(node, name), ""))
-
-    def _name(self, node: str) -> str:
+    def _name(self, node: Node) -> str:
         names = []
-        while node and not re.search(r"DI(File|CompileUnit|Subprogram|LexicalBlock)\(", node):
-            names.append(unquote(field(node, "name")))
-            node = self.nodes.get(field(node, "scope"), "")
+        while node.kind not in _OUTSIDE_NAMES:
+            names.append(node.string("name"))
+            node = self._nodes[node.get("scope")]
         return "::".join(filter(None, reversed(names))).replace("std::__1::", "std::")

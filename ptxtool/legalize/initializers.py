@@ -7,49 +7,48 @@ else is evaluated here, and handed over as plain bytes and addresses.
 import re
 from collections.abc import Iterator
 
-from ptxtool.ir.constants import Address, NotAnAddressError, contents
-from ptxtool.ir.module import Module, Variable
-from ptxtool.ir.syntax import GLOBAL, pointer_type, quote
+from ptxtool.ir.constants import Address, NotAnAddressError, computes, contents
+from ptxtool.ir.globals import Variable
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.syntax import quote
+from ptxtool.ir.types import Type
+from ptxtool.ir.values import Attributes
 from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.setting import Setting
 
-_UNUSUAL_TYPE = re.compile(r"^(half|bfloat)|<\d|fp128|x86_fp80|i(?!(?:8|16|32|64)\b)\d")
-_ARITHMETIC = re.compile(r"\b(ptrtoint|ptrtoaddr|add|sub|xor|trunc|bitcast) ")
+_USUAL = ("i8", "i16", "i32", "i64", "half", "bfloat", "float", "double")
 _BLANK = ("undef", "poison")
 
 
-def findings(module: Module) -> Iterator[Finding]:
+def findings(module: IrModule) -> Iterator[Finding]:
     for item, variable in module.variables():
-        if _ARITHMETIC.search(variable.value):
+        if computes(variable.value):
             try:
                 list(contents(variable.type, variable.value, module.layout))
             except NotAnAddressError:
-                other = GLOBAL.search(variable.value)
                 yield Finding(
                     item.name,
                     0,
                     "the initial value of {} narrows or computes with the address of {}",
                     "a loader can only store a whole 64-bit address plus an offset; assign this"
                     " value in a kernel",
-                    mentions=other[1] if other else item.name,
+                    mentions=[*variable.mentions, item.name][0],
                 )
 
 
-def repair(module: Module) -> bool:
-    changed = False
+def repair(module: IrModule, _: Setting) -> None:
     for item, variable in module.variables():
-        unusual = _UNUSUAL_TYPE.search(module.layout.literal(variable.type))
-        if unusual or _ARITHMETIC.search(variable.value):
+        is_usual = all(t in _USUAL or t.is_pointer for t in module.layout.leaves(variable.type))
+        if not is_usual or variable.type in ("half", "bfloat") or computes(variable.value):
             item.variable = _as_bytes(variable, module)
-            changed = True
-    return changed
 
 
-def _as_bytes(variable: Variable, module: Module) -> Variable:
+def _as_bytes(variable: Variable, module: IrModule) -> Variable:
     size, alignment = module.layout.extent(variable.type)
     if not variable.alignment:
-        variable = variable._replace(options=(f"align {alignment}", *variable.options))
+        variable = variable._replace(options=Attributes((f"align {alignment}", *variable.options)))
     if variable.value in (*_BLANK, "zeroinitializer"):
-        return variable._replace(type=f"[{size} x i8]")
+        return variable._replace(type=Type(f"[{size} x i8]"))
     fields: list[tuple[str, str]] = []
     data, start = bytearray(size), 0
 
@@ -60,18 +59,18 @@ def _as_bytes(variable: Variable, module: Module) -> Variable:
     for offset, piece in contents(variable.type, variable.value, module.layout):
         if isinstance(piece, Address):
             bytes_up_to(offset)
-            fields.append((pointer_type(piece.seen_as), str(piece)))
+            fields.append((Type.pointer(piece.seen_as), str(piece)))
             start = offset + 8
         else:
             data[offset : offset + len(piece)] = piece
     bytes_up_to(size)
     return variable._replace(
-        type=f"<{{ {', '.join(field_type for field_type, _ in fields)} }}>",
+        type=Type(f"<{{ {', '.join(field_type for field_type, _ in fields)} }}>"),
         value=f"<{{ {', '.join(map(' '.join, fields))} }}>",
     )
 
 
-def repair_ptx(ptx: str) -> str:
+def repair_ptx(ptx: str, _: Setting) -> str:
     """ptxas reads `name+-4` but not `name-4`."""
     return re.sub(
         r"^(?:\.\w+ )?\.(?:global|const) .*= .*-.*",

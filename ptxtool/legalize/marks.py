@@ -3,25 +3,23 @@
 Stored objects carry these marks, so they never change their meaning.
 """
 
-# For by_value.py.
-OBJECTS_IN_PLACE = "ptxtool-objects-in-place"
-CXX_FLAGS = [
-    "-Xclang=-disable-llvm-passes",
-    "-Xclang=-fpass-by-value-is-noalias",
-    "-Xclang=-default-function-attr",
-    f"-Xclang={OBJECTS_IN_PLACE}",
-]
+# Attributes of functions that no optimiser has seen: C's, and C++'s for by_value.py.
+AS_WRITTEN, OBJECTS_IN_PLACE = "ptxtool-as-written", "ptxtool-objects-in-place"
+
+
+def front_end_flags(language: str) -> list[str]:
+    flags = ["-Xclang=-disable-llvm-passes", "-Xclang=-default-function-attr"]
+    if language == "c":
+        return [*flags, f"-Xclang={AS_WRITTEN}"]
+    return [*flags, f"-Xclang={OBJECTS_IN_PLACE}", "-Xclang=-fpass-by-value-is-noalias"]
+
 
 # For host_layout.py.
 SHARED_TYPES, SHARED_TYPES_ONLY = "ptxtool-shared-types", "ptxtool-shared-types-only"
 
 
-def type_flags(debug_info: str) -> list[str]:
-    if debug_info == "full":
-        return ["-Xclang=-dwarf-debug-flags", f"-Xclang={SHARED_TYPES}"]
-    return [
-        "-Xclang=-dwarf-debug-flags",
-        f"-Xclang={SHARED_TYPES_ONLY}",
-        "-Xclang=-debug-info-kind=limited",
-        "-Xclang=-fexperimental-assignment-tracking=disabled",
-    ]
+def type_flags(*, keep: bool) -> list[str]:
+    """`keep` if the types are wanted for a debugger too."""
+    mark = SHARED_TYPES if keep else SHARED_TYPES_ONLY
+    flags = ["-Xclang=-dwarf-debug-flags", f"-Xclang={mark}", "-Xclang=-debug-info-kind=limited"]
+    return flags if keep else [*flags, "-Xclang=-fexperimental-assignment-tracking=disabled"]

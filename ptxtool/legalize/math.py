@@ -1,90 +1,76 @@
 """Floating-point operations with no PTX instruction, or only an approximate one. Each becomes a
 call of the maths library."""
 
-import re
-from itertools import count
+from functools import partial
 
-from ptxtool.ir.calls import Call
-from ptxtool.ir.layout import scalar_bits, sequence_of
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import split, take_type
+from ptxtool.ir.function import Writer
+from ptxtool.ir.instructions import Call, Instruction
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.types import Type
+from ptxtool.ir.values import Attributes
 from ptxtool.legalize.library_calls import LIBM
 
 _PLAIN = "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow"
 _PAIRS = "frexp modf sincos sincospi"
 _TO_INTEGER = {"lround": "round", "llround": "round", "lrint": "rint", "llrint": "rint"}
 _APPROXIMABLE = ("sin", "cos", "tan", "exp", "exp10", "log", "log2", "log10")
-_OPERATIONS = "|".join([*f"{_PLAIN} {_PAIRS} powi ldexp fmod".split(), *_TO_INTEGER])
-_INTRINSIC = re.compile(
-    rf"llvm\.(?:({_OPERATIONS}|canonicalize(?=\.\w*bf16))|(fpto[su]i)\.sat(?=\.(?:v\d+)?i(?:6[5-9]|[7-9]\d|\d{{3,}})\.))\.[\w.]+"
-)
-_FREM = re.compile(r" = frem ((?:(?:nnan|ninf|nsz|arcp|contract|afn|reassoc|fast) )*)(.*)")
-_CALL = re.compile(rf"^  .*call .* @{_INTRINSIC.pattern}\(.*", re.M)
+_OPERATIONS = (*f"{_PLAIN} {_PAIRS} powi ldexp".split(), *_TO_INTEGER)
+_ON_SOME_TYPES = ("canonicalize", "fptosi.sat", "fptoui.sat")
 
 
-def repair(module: Module) -> None:
-    with_frem = module.functions(" = frem ")
-    for function in with_frem:
-        function.text = _FREM.sub(_frem_as_call, function.text)
-    if not with_frem and not any(map(_INTRINSIC.fullmatch, module.globals)):
-        return
-
-    def lowered(line: re.Match[str]) -> str:
-        call, operation = Call.parse(line[0]), line[1] or line[2]
-        assert call
-        value_type = call.arguments[0].type
-        if scalar_bits(_element(value_type)) > 64:
-            return line[0]  # refused as unsupported, if it is reached
-        fast = operation in _APPROXIMABLE and bool({"afn", "fast"} & set(call.prefix.split()))
-        name = call.callee.replace("@llvm.", "ptxtool.fast." if fast else "ptxtool.")
-        if name not in module.globals:
-            module.add(_Helper(module, operation, fast).define(name, call))
-        return call._replace(callee=f"@{name}").as_call()
-
-    for function in module.functions("@llvm."):
-        function.text = _CALL.sub(lowered, function.text)
+def repair(module: IrModule) -> None:
+    intrinsics = module.intrinsics(*(f"llvm.{name}" for name in (*_OPERATIONS, *_ON_SOME_TYPES)))
+    for function in module.functions():
+        function.rewrite(partial(_remainder, module), "frem")
+        function.rewrite_calls(partial(_lowered, module), intrinsics)
 
 
-def _frem_as_call(frem: re.Match[str]) -> str:
-    first, second, *metadata = split(frem[2])
-    value_type = take_type(first)[0]
-    if scalar_bits(_element(value_type)) > 64:
-        return frem[0]
-    suffix = re.sub(r"\W", "", value_type)
-    call = f" = call {frem[1]}{value_type} @llvm.fmod.{suffix}({first}, {value_type} {second})"
-    return ", ".join([call, *metadata])
+def _remainder(module: IrModule, frem: Instruction, out: Writer) -> Call | None:
+    callee = f"@llvm.fmod.{'_'.join(filter(str.isalnum, frem.type.strip('<>').split()))}"
+    call = Call(
+        frem.name, "", "call", Attributes(frem.flags), frem.type, None, callee, frem.operands
+    )
+    return _lowered(module, call, out)
 
 
-def _element(type_text: str) -> str:
-    return (sequence_of(type_text) or (1, type_text))[1]
+def _lowered(module: IrModule, call: Call, _: Writer) -> Call | None:
+    operation, value_type = call.function.split(".")[1], call.arguments[0].type.element
+    if value_type.bits > 64:
+        return None  # refused as unsupported, if it is reached
+    if operation == "canonicalize" and value_type != "bfloat":
+        return None
+    if operation.startswith("fpto") and call.result.element.bits <= 64:
+        return None
+    fast = operation in _APPROXIMABLE and call.attributes.has("afn", "fast")
+    name = call.function.replace("llvm.", "ptxtool.fast." if fast else "ptxtool.")
+    if name not in module.globals:
+        module.add(_Helper(module, operation, fast).define(name, call))
+    return call._replace(callee=f"@{name}")
 
 
 class _Helper:
     """Writes the function that stands for one intrinsic, a vector lane at a time."""
 
-    def __init__(self, module: Module, operation: str, fast: bool) -> None:
+    def __init__(self, module: IrModule, operation: str, fast: bool) -> None:
         self._module, self._operation, self._fast = module, operation, fast
-        self._lines: list[str] = []
-        self._numbers = count()
-
-    def _emit(self, instruction: str) -> str:
-        name = f"%v{next(self._numbers)}"
-        self._lines.append(f"  {name} = {instruction}")
-        return name
+        self._out = Writer()
+        self._emit = self._out.value
 
     def define(self, name: str, call: Call) -> str:
         types = [argument.type for argument in call.arguments]
-        results = split(call.result[1:-1]) if call.result[0] == "{" else [call.result]
+        results = call.result.members or [call.result]
         values = ["poison"] * len(results)
-        lanes = sequence_of(types[0])
-        for lane in range(lanes[0] if lanes else 1):
+        lanes = types[0].is_vector
+        for lane in range(types[0].length):
             operands = [
-                self._emit(f"extractelement {t} %a{i}, i32 {lane}") if sequence_of(t) else f"%a{i}"
+                self._emit(f"extractelement {t} %a{i}, i32 {lane}") if t.is_vector else f"%a{i}"
                 for i, t in enumerate(types)
             ]
-            scalars = self._scalar([*map(_element, types)], operands, [*map(_element, results)])
+            scalars = self._scalar(
+                [t.element for t in types], operands, [t.element for t in results]
+            )
             values = [
-                self._emit(f"insertelement {t} {v}, {_element(t)} {s}, i32 {lane}") if lanes else s
+                self._emit(f"insertelement {t} {v}, {t.element} {s}, i32 {lane}") if lanes else s
                 for t, v, s in zip(results, values, scalars, strict=True)
             ]
         value = values[0] if len(results) == 1 else "poison"
@@ -92,9 +78,9 @@ class _Helper:
             value = self._emit(f"insertvalue {call.result} {value}, {field} {values[i]}, {i}")
         parameters = ", ".join(f"{t} %a{i}" for i, t in enumerate(types))
         header = f"define internal {call.result} @{name}({parameters}) alwaysinline nounwind {{"
-        return "\n".join([header, *self._lines, f"  ret {call.result} {value}", "}"])
+        return "\n".join([header, *self._out.lines, f"  ret {call.result} {value}", "}"])
 
-    def _scalar(self, types: list[str], operands: list[str], results: list[str]) -> list[str]:
+    def _scalar(self, types: list[Type], operands: list[str], results: list[Type]) -> list[str]:
         """Half precision is computed in single precision."""
         narrow = types[0]
         wide = "double" if narrow == "double" else "float"
@@ -133,7 +119,7 @@ class _Helper:
         own = operand.partition(" ")[0]
         if own[0] != "i" or own == "i32":
             return operand
-        if scalar_bits(own) < 32:
+        if Type(own).bits < 32:
             return f"i32 {self._emit(f'sext {operand} to i32')}"
         value = self._emit(f"call {own} @llvm.smin({operand}, {own} {2**31 - 1})")
         value = self._emit(f"call {own} @llvm.smax({own} {value}, {own} {-(2**31)})")
@@ -147,11 +133,11 @@ class _Helper:
         call = f"call {result} @{name}({', '.join(operands)})"
         if result != "void":
             return self._emit(call)
-        self._lines.append(f"  {call}")
+        self._out.add(call)
         return ""
 
     def _saturated(self, real: str, operand: str, integer: str) -> str:
-        bits = scalar_bits(integer) - (self._operation == "fptosi")
+        bits = Type(integer).bits - (self._operation == "fptosi")
         lowest = -(1 << bits) if self._operation == "fptosi" else 0
         if real == "float":
             operand = f"double {self._emit(f'fpext {operand} to double')}"

@@ -1,9 +1,12 @@
 """Names that PTX cannot spell, that it reserves, or that the back end makes up itself."""
 
 import re
-from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from ptxtool.ptx.reader import rename
+from ptxtool.formats.ptx.statements import rename
+
+if TYPE_CHECKING:  # a cached link imports this, and not LLVM
+    from ptxtool.legalize.setting import Setting
 
 _IDENTIFIER = re.compile(r"[A-Za-z][\w$]*|[_$][\w$]+", re.ASCII)
 _RESERVED = re.compile(
@@ -44,7 +47,7 @@ def inside_llvm(name: str) -> str:
     return name + DISGUISE if _GENERATED.fullmatch(name) else name
 
 
-def repair_ptx(ptx: str, symbols: Iterable[str]) -> str:
-    disguised = [name.removesuffix(DISGUISE) for name in symbols if name.endswith(DISGUISE)]
+def repair_ptx(ptx: str, setting: "Setting") -> str:
+    disguised = [name.removesuffix(DISGUISE) for name in setting.symbols if name.endswith(DISGUISE)]
     swaps = {name: f"{name}$ptx" for name in disguised}
     return rename(ptx, swaps | {inside_llvm(name): name for name in disguised})

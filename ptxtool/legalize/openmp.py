@@ -1,11 +1,11 @@
 """OpenMP device code, which LLVM's optimiser rewrites together with the device runtime."""
 
-import re
+from ptxtool.ir.function import Writer
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.types import Type
+from ptxtool.ir.values import Operand
 
-from ptxtool.ir.calls import CALL_LINE, Argument, Call
-from ptxtool.ir.module import Module
-
-_FLAG = re.compile(r'!\{i32 7, !"openmp(?:-device)?", i32 \d+\}')
 _OLD_PARALLEL, _PARALLEL = "__kmpc_parallel_51", "__kmpc_parallel_60"
 KERNEL_START = "__kmpc_target_init"
 # The optimiser adds calls to these when it specialises a kernel, long after names are resolved.
@@ -20,33 +20,27 @@ _ADDED_CALLS = (
 )
 
 
-def flags(module: Module) -> list[str]:
+def flags(module: IrModule) -> list[str]:
     """The module flags that turn the optimiser on. Of two versions, a merge takes the newer."""
-    return list(dict.fromkeys(_FLAG.findall(module.metadata)))
+    return [node for name, node in module.metadata.flags().items() if name.startswith("openmp")]
 
 
-def implied_uses(module: Module, function: str) -> list[str]:
+def implied_uses(module: IrModule, function: str) -> list[str]:
     return [n for n in _ADDED_CALLS if n in module.globals] if function == KERNEL_START else []
 
 
-def repair(module: Module) -> None:
+def repair(module: IrModule) -> None:
     """LLVM 22 renamed the function that starts a parallel region, and gave it one more parameter.
     Under the old name the optimiser would not see the regions, and would drop their workers."""
-    old = module.globals.pop(_OLD_PARALLEL, None)
+    old = module.function(_OLD_PARALLEL)
     if not old:
         return
-    first, newline, body = old.text.partition("\n")
-    module.add(_renewed(first, "%strict" * old.is_definition).as_header() + newline + body)
-
-    def renewed_call(line: re.Match[str]) -> str:
-        return _renewed(line[0], "0").as_call() if f" @{_OLD_PARALLEL}(" in line[0] else line[0]
-
-    for function in module.functions(f"@{_OLD_PARALLEL}("):
-        function.text = CALL_LINE.sub(renewed_call, function.text)
+    signature, strict = old.signature, Operand(Type("i32"), "%strict" * old.is_definition)
+    old.signature = signature._replace(parameters=(*signature.parameters, strict))
+    for function in module.functions():
+        function.rewrite_calls(_not_strict, [_OLD_PARALLEL])
+    module.rename({_OLD_PARALLEL: _PARALLEL}.get)
 
 
-def _renewed(line: str, value: str) -> Call:
-    call = Call.parse(line)
-    assert call
-    arguments = (*call.arguments, Argument("i32", value))
-    return call._replace(callee=f"@{_PARALLEL}", arguments=arguments)
+def _not_strict(call: Call, _: Writer) -> Call:
+    return call._replace(arguments=(*call.arguments, Operand(Type("i32"), "0")))

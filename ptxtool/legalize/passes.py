@@ -1,65 +1,101 @@
-"""When each repair runs."""
+"""Every repair and every reason to refuse, by phase and in order."""
 
-from ptxtool.arch import Arch
-from ptxtool.ir.module import Module
+from collections.abc import Callable, Iterable
+
+from ptxtool.ir.module import IrModule
 from ptxtool.legalize import (
+    always_inline,
     atomics,
     by_value,
     computed_goto,
+    constructors,
     cuda_atomics,
     cycles,
     dead_blocks,
+    debug_info,
     directives,
     exceptions,
     fast_math,
     host_habits,
+    host_layout,
     initializers,
     math,
+    names,
     openmp,
     plain_printf,
+    prototypes,
     reflection,
     shared_memory,
     signatures,
     unsupported,
 )
 from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.setting import Setting
+
+OfAnInput = tuple[Callable[[IrModule], Iterable[Finding] | None], ...]
+OfAPartition = tuple[Callable[[IrModule, Setting], None], ...]
+
+# Each input, as clang's front end wrote it.
+AS_WRITTEN: OfAnInput = (
+    host_layout.findings,
+    host_layout.forget_types,
+    cuda_atomics.repair,
+    fast_math.repair,
+    directives.repair,
+    by_value.repair,
+)
+# Each input, simplified. Symbols are yet to be resolved, so a repair may call a library.
+SIMPLIFIED: OfAnInput = (
+    always_inline.repair,
+    reflection.repair,
+    host_habits.repair,
+    exceptions.repair,
+    computed_goto.repair,
+    dead_blocks.repair,
+    signatures.repair,
+    math.repair,
+    plain_printf.repair,
+    openmp.repair,
+    shared_memory.repair,
+    atomics.findings,
+    initializers.findings,
+    shared_memory.findings,
+    unsupported.findings,
+)
+# Each input of a merged library, in place of all the others.
+FOR_A_LIBRARY: OfAnInput = (reflection.repair, host_habits.for_merging)
+# Each input's part of a partition, once it has the link's names.
+BOUND: OfAPartition = (prototypes.repair, debug_info.apply_policy)
+# A partition, in one module, if it has constructors.
+MERGED: OfAPartition = (constructors.evaluate,)
+# After the optimiser, which makes hazards of its own.
+OPTIMIZED: OfAPartition = (
+    reflection.fold,
+    lambda module, _: signatures.repair(module),
+    lambda module, _: shared_memory.repair(module),
+    initializers.repair,
+    cycles.repair,
+    atomics.repair,
+    debug_info.describe_as_emitted,
+)
+# What the back end wrote.
+EMITTED: tuple[Callable[[str, Setting], str], ...] = (
+    initializers.repair_ptx,
+    cycles.repair_ptx,
+    names.repair_ptx,
+)
 
 
-def as_written(module: Module) -> bool:
-    """On what clang's front end wrote. True if clang left the optimising to us."""
-    cuda_atomics.repair(module)
-    fast_math.repair(module)
-    directives.repair(module)
-    return by_value.repair(module)
+def on_input(phase: OfAnInput, module: IrModule) -> list[Finding]:
+    return [finding for step in phase for finding in step(module) or ()]
 
 
-def prepare(module: Module) -> list[Finding]:
-    """Once for each input, before symbols are resolved, so a repair may call a library."""
-    reflection.repair(module)
-    host_habits.repair(module)
-    exceptions.repair(module)
-    computed_goto.repair(module)
-    dead_blocks.repair(module)
-    signatures.repair(module)
-    math.repair(module)
-    plain_printf.repair(module)
-    openmp.repair(module)
-    shared_memory.repair(module)
-    return [
-        *atomics.findings(module),
-        *initializers.findings(module),
-        *shared_memory.findings(module),
-        *unsupported.findings(module),
-    ]
+def on_partition(phase: OfAPartition, module: IrModule, setting: Setting) -> None:
+    for step in phase:
+        step(module, setting)
 
 
-def finish(module: Module, arch: Arch) -> bool:
-    """After the optimiser, which makes hazards of its own. True if anything changed."""
-    changes = [
-        signatures.repair(module),
-        shared_memory.repair(module),
-        initializers.repair(module),
-        cycles.repair(module),
-        atomics.repair(module, arch),
-    ]
-    return any(changes)
+def on_ptx(ptx: str, setting: Setting) -> str:
+    for step in EMITTED:
+        ptx = step(ptx, setting)
+    return ptx

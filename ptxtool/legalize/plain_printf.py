@@ -6,41 +6,36 @@ Those go to the driver, unless the link has a printf of the user's own.
 """
 
 import re
+from functools import partial
 
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import NAME, string_bytes
+from ptxtool.ir.function import Function, Writer
+from ptxtool.ir.instructions import Call
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.values import Operand
 from ptxtool.legalize.library_calls import LIBM
 
 _MOST_ARGUMENTS = 32
 _CONVERSION = re.compile(rb"%%|%[-+ #0]*\d{0,3}(?:(?:\.\d{1,2})?(?:l{0,2}[diouxX]|l?[eEfgG])|[cs])")
-_CALL = re.compile(
-    rf"^(  (%{NAME}) = .*call i32 \(ptr, \.\.\.\) )@printf(\(ptr [^@,]*@({NAME})[,)])", re.M
-)
 
 
-def repair(module: Module) -> None:
-    if "printf" not in module.globals or module.globals["printf"].linkage != "external":
-        return
-    if module.globals["printf"].is_definition:
-        return
-    for function in module.functions(" @printf("):
-
-        def redirect(call: re.Match[str], text: str = function.text) -> str:
-            is_dropped = len(re.findall(rf"{re.escape(call[2])}(?![-\w$.])", text)) == 1
-            if not (is_dropped and _is_plain(module, call[4])):
-                return call[0]
-            module.add(f"declare i32 @{LIBM}printf(ptr, ...)")
-            return f"{call[1]}@{LIBM}printf{call[3]}"
-
-        function.text = _CALL.sub(redirect, function.text)
+def repair(module: IrModule) -> None:
+    printf = module.function("printf")
+    if printf and printf.linkage == "external" and not printf.is_definition:
+        for function in module.functions():
+            function.rewrite_calls(partial(_redirected, module, function), ["printf"])
 
 
-def _is_plain(module: Module, name: str) -> bool:
-    item = module.globals[name]
-    if item.is_function or item.linkage not in ("private", "internal"):
+def _redirected(module: IrModule, function: Function, call: Call, _: Writer) -> Call | None:
+    is_cs = (call.result, call.fixed) == ("i32", 1)
+    if not is_cs or not _is_plain(module, call.arguments[0]) or function.users(call.name):
+        return None
+    module.declare("i32", f"{LIBM}printf", ["ptr", "..."])
+    return call._replace(callee=f"@{LIBM}printf")
+
+
+def _is_plain(module: IrModule, format_: Operand) -> bool:
+    text = module.constant_string(format_)
+    if text is None:
         return False
-    variable = item.variable
-    if variable.keyword != "constant" or not variable.value.startswith('c"'):
-        return False
-    rest, conversions = _CONVERSION.subn(b"", string_bytes(variable.value[1:]))
+    rest, conversions = _CONVERSION.subn(b"", text)
     return b"%" not in rest and conversions <= _MOST_ARGUMENTS

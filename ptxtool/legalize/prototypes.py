@@ -1,10 +1,13 @@
 """Calls that disagree with the function they reach, which ptxas does not check."""
 
-import re
+from functools import partial
+from typing import TYPE_CHECKING
 
-from ptxtool.ir.calls import CALL_LINE, Call
-from ptxtool.ir.module import Global
-from ptxtool.ir.syntax import spell
+if TYPE_CHECKING:  # a cached link imports this, and not LLVM
+    from ptxtool.ir.function import Writer
+    from ptxtool.ir.instructions import Call
+    from ptxtool.ir.module import IrModule
+    from ptxtool.legalize.setting import Setting
 
 
 def can_adapt(call: str, definition: str) -> bool:
@@ -17,24 +20,21 @@ def can_adapt(call: str, definition: str) -> bool:
 
 
 def _parts(shape: str) -> tuple[str, list[str]]:
-    result, *parameters = re.findall(r"[\w.]+", shape)
-    return result, parameters
+    result, _, parameters = shape.removesuffix(")").partition("(")
+    return result, parameters.replace(",", " ").split()
 
 
-def adapt(function: Global, callee: str, declaration: str) -> None:
-    """Make a function's calls of `callee` match its declaration."""
-    header = Call.parse(declaration)
-    assert header
+def repair(module: "IrModule", setting: "Setting") -> None:
+    for function in module.functions():
+        function.rewrite_calls(partial(_adapted, module), setting.miscalled)
 
-    def adapted(line: re.Match[str]) -> str:
-        call = Call.parse(line[0]) if f"@{spell(callee)}(" in line[0] else None
-        if not call or call.callee != f"@{spell(callee)}":
-            return line[0]
-        if header.fixed is None:
-            call = call._replace(arguments=call.arguments[: len(header.arguments)])
-        if call.result == "void" and header.result != "void":
-            call = call._replace(prefix=f"%unused.{line.start()}.{callee} = {call.prefix}")
-            call = call._replace(result=header.result)
-        return call.as_call()
 
-    function.text = CALL_LINE.sub(adapted, function.text)
+def _adapted(module: "IrModule", call: "Call", out: "Writer") -> "Call":
+    callee = module.function(call.function)
+    assert callee
+    signature = callee.signature
+    if not signature.is_variadic:
+        call = call._replace(arguments=call.arguments[: len(signature.parameters)])
+    if call.result == "void" and signature.result != "void":
+        call = call._replace(name=out.name(), result=signature.result)
+    return call

@@ -1,19 +1,19 @@
 """`__nvvm_reflect`: questions about the target that the link answers."""
 
-import re
+from typing import TYPE_CHECKING
 
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import GLOBAL
+if TYPE_CHECKING:  # a cached link imports this, and not LLVM
+    from ptxtool.ir.function import Function, Writer
+    from ptxtool.ir.instructions import Call
+    from ptxtool.ir.module import IrModule
+    from ptxtool.legalize.setting import Setting
 
 QUERIES = ("__nvvm_reflect", "__nvvm_reflect_ocl", "llvm.nvvm.reflect")
-# The passes that carry an answer through a variable to its branch, for unoptimised links.
-FOLDING_PASSES = ("sroa", "sccp", "simplify_cfg")
-
-_QUERY = re.compile(r"(?:tail )?call [^@\n]*@(?:__nvvm_reflect\w*|llvm\.nvvm\.reflect)\(.*\).*")
+_FLUSHING = "nvvm-reflect-ftz"
 
 
-def flushes_denormals(module: Module) -> bool:
-    return '!"nvvm-reflect-ftz", i32 1}' in module.metadata
+def flushes_denormals(module: "IrModule") -> bool:
+    return module.metadata.flag(_FLUSHING) == "1"
 
 
 def options(flush_denormals: bool) -> list[str]:
@@ -22,22 +22,29 @@ def options(flush_denormals: bool) -> list[str]:
     return [f"-nvvm-reflect-add={name}={value}" for name, value in answers.items()]
 
 
-def asks(text: str) -> bool:
-    return any(f"@{name}(" in text for name in QUERIES)
+def asks(function: "Function") -> bool:
+    return any(function.calls(QUERIES))
 
 
-def repair(module: Module) -> None:
+def repair(module: "IrModule") -> None:
     """Inputs may disagree about flushing denormals, so one that says gets its own answer now."""
-    has_own_answer = '!"nvvm-reflect-ftz"' in module.metadata
+    own_answer = module.metadata.flag(_FLUSHING)
 
-    def answer(query: re.Match[str]) -> str:
-        strings = [module.globals[name].text for name in GLOBAL.findall(query[0])[1:]]
-        about_denormals = any('c"__CUDA_FTZ\\00"' in text for text in strings)
-        return f"add i32 0, {int(flushes_denormals(module))}" if about_denormals else query[0]
+    def answer(query: "Call", _: "Writer") -> str | None:
+        about_denormals = module.constant_string(query.arguments[0]) == b"__CUDA_FTZ\0"
+        return f"add i32 0, {own_answer}" if about_denormals else None
 
-    for function in module.functions("reflect"):
-        if asks(function.text):
-            if has_own_answer:
-                function.text = _QUERY.sub(answer, function.text)
-            if "optnone" in (attributes := module.attributes_of(function).split(" ")):
-                module.set_attributes(function, " ".join(a for a in attributes if a != "optnone"))
+    for function in filter(asks, module.functions()):
+        if own_answer:
+            function.rewrite_calls(answer, QUERIES)
+        if module.attributes_of(function).has("optnone"):
+            module.edit_attributes(function, lambda old: old.without("optnone"))
+
+
+def fold(module: "IrModule", setting: "Setting") -> None:
+    """In an unoptimised link, carry each answer through its variable to its branch."""
+    from ptxtool.ir import llvm
+
+    if not setting.speed_level and setting.asks_for_arch:
+        passes = "sroa", "sccp", "simplify_cfg", "global_dead_code_eliminate"
+        llvm.transform(module, *passes, target=setting.machine())

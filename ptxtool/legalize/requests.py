@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # every compile imports this
-    from ptxtool.ir.module import Global, Module
+    from ptxtool.ir.function import Function
+    from ptxtool.ir.module import IrModule
 
 MARK = "ptxtool-requests"
-_ATTRIBUTE = re.compile(rf'"{MARK}"=("[^"]*")')
 
 
 class Requests(NamedTuple):
@@ -54,10 +54,8 @@ class Requests(NamedTuple):
         return Requests.parse(comment[1].decode(errors="replace") if comment else "")
 
 
-def requests_of(module: "Module") -> Iterator[tuple["Global", Requests]]:
-    from ptxtool.ir.syntax import unquote
-
-    if any(MARK in attributes for attributes in module.attributes.values()):
+def requests_of(module: "IrModule") -> Iterator[tuple["Function", Requests]]:
+    if any(attributes.has(MARK) for attributes in module.attributes.values()):
         for function in module.functions():
-            if found := _ATTRIBUTE.search(module.attributes_of(function)):
-                yield function, Requests.parse(unquote(found[1]))
+            if asked := module.attributes_of(function).value(MARK):
+                yield function, Requests.parse(asked)

@@ -8,15 +8,15 @@ from ptxtool.errors import warn
 from ptxtool.files import write_atomically
 from ptxtool.inputs.objects import Input
 from ptxtool.link.check.checks import check
-from ptxtool.link.compile.schedule import compile_all
+from ptxtool.link.codegen.schedule import compile_all
+from ptxtool.link.files import Inputs, read_inputs, with_registered_names
 from ptxtool.link.job import LIBRARY_FORMATS, Budgets, Job
 from ptxtool.link.package import images, notices
-from ptxtool.link.parallel.workers import Workers
-from ptxtool.link.read.files import Inputs, read_inputs, with_registered_names
-from ptxtool.link.read.scanner import Scanner
 from ptxtool.link.resolve.naming import assign_names
 from ptxtool.link.resolve.resolver import default_target, resolve
 from ptxtool.link.split.plan import plan
+from ptxtool.prepare.preparer import Preparer
+from ptxtool.workers.pool import Workers
 
 
 def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
@@ -27,7 +27,7 @@ def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
         if job.format in LIBRARY_FORMATS:
             from ptxtool.link.package.library import merge_library
 
-            output = merge_library(job, inputs, Scanner(cache, workers), workers)
+            output = merge_library(job, inputs, Preparer(cache, workers), workers)
         else:
             output = _link_image(with_registered_names(job, inputs), inputs, cache, workers)
     write_atomically(job.output, output)
@@ -38,20 +38,20 @@ def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
 
 
 def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> bytes:
-    scanner, stage = Scanner(cache, workers, remarks=job.remarks), workers.timeline.span
-    with stage("resolve"):
-        targets = job.targets or [default_target(job, inputs, scanner)]
-        programs = [resolve(job, target, inputs, scanner) for target in targets]
+    prepare, stage = Preparer(cache, workers, remarks=job.remarks), workers.timeline.span
+    with stage("resolve"):  # which prepares each input as it turns out to be needed
+        targets = job.targets or [default_target(job, inputs, prepare)]
+        programs = [resolve(job, target, inputs, prepare) for target in targets]
         warnings = [text for program in programs for text in assign_names(program, job.exports)]
     with stage("check"):
-        notices.print_why(job, programs, scanner)
-        check(job, programs, scanner, workers)
+        notices.print_why(job, programs)
+        check(job, programs, workers)
     with stage("split"):
         parts = [part for program in programs for part in plan(job, program)]
     with stage("compile"):
-        compiled = compile_all(job, parts, scanner, cache, workers)
+        compiled = compile_all(job, parts, cache, workers)
     with stage("package"):
-        joined = images.join(job, programs, compiled, scanner, workers)
+        joined = images.join(job, programs, compiled, workers)
         output = images.output(job, joined, workers)
         if job.budgets != Budgets():
             from ptxtool.link.package.budgets import enforce

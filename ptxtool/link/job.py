@@ -10,7 +10,6 @@ from ptxtool.toolkit.cuda import Toolkit
 IMAGE_FORMATS = ("ptx", "cubin", "fatbin")
 LIBRARY_FORMATS = ("bc", "ll")
 PROGRAM = "program"  # a fatbin that has to have start-up code
-REMARK_OPTIONS = ("-pass-remarks=.*", "-pass-remarks-missed=inline|loop-unroll")
 
 
 class Source(NamedTuple):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.inputs import archive, bitcode, container, host, objects
+from ptxtool.formats import archive, bitcode, container, elf
+from ptxtool.inputs import host, objects
 from ptxtool.inputs.search import find_file
 
 _NAMES_NO_INPUT = re.compile(
@@ -103,7 +104,7 @@ def _script_inputs(path: Path) -> list[str]:
     """A linker script may stand in for a library, and name others."""
     with path.open("rb") as file:
         start = file.read(len(archive.MAGIC))
-        if start.startswith((host.ELF_MAGIC, archive.MAGIC, archive.THIN_MAGIC, *bitcode.MAGICS)):
+        if start.startswith((elf.MAGIC, archive.MAGIC, archive.THIN_MAGIC, *bitcode.MAGICS)):
             return []
         text = (start + file.read(_MAX_SCRIPT_BYTES)).decode(errors="surrogateescape")
     lists = " ".join(_SCRIPT_INPUTS.findall(re.sub(r"/\*.*?\*/", " ", text, flags=re.S)))
@@ -117,7 +118,7 @@ def _may_carry(path: Path, marks: Sequence[bytes]) -> bool:
         start = file.read(18)
         if start.startswith((archive.THIN_MAGIC, container.MAGIC)):
             return True
-        is_object = start.startswith(host.ELF_MAGIC) and start[16:] == _RELOCATABLE
+        is_object = start.startswith(elf.MAGIC) and start[16:] == _RELOCATABLE
         if not (is_object or start.startswith((archive.MAGIC, *bitcode.MAGICS))):
             return False
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:

@@ -10,8 +10,8 @@ from ptxtool.errors import InputError, message
 from ptxtool.inputs.search import find_file
 from ptxtool.offload import flags
 from ptxtool.offload.installation import Installation, installation_of
+from ptxtool.process import run
 from ptxtool.toolkit.cuda import Toolkit
-from ptxtool.toolkit.process import run
 
 
 def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[str, Sequence[str]]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptxtool.arch import Target, require_supported
-from ptxtool.errors import InputError, message, warn
-from ptxtool.inputs.container import Model
+from ptxtool.errors import InputError, LinkRefused, message, warn
+from ptxtool.formats.container import Model
 from ptxtool.inputs.objects import Input
 from ptxtool.link.driver import link
 from ptxtool.link.job import Job, Source
@@ -19,11 +19,11 @@ from ptxtool.offload.command import Command
 from ptxtool.offload.flags import hook_folder
 from ptxtool.offload.installation import Installation
 from ptxtool.offload.selection import select
-from ptxtool.toolkit.process import run
+from ptxtool.process import run
 
 # The wrapper wants an ELF file for a CUDA image, and gives it to fatbinary unread.
 _EMPTY_ELF = struct.pack("<7s9xHHI28xH10x", b"\x7fELF\2\1\1", 1, 0, 1, 64)
-_NEEDS_RUNTIME = re.compile(r"undefined symbol: (__kmpc_|omp_|__llvm_omp_)")
+_NEEDS_RUNTIME = re.compile(r"__kmpc_|omp_|__llvm_omp_")
 
 
 def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) -> int:
@@ -55,8 +55,8 @@ def link_program(command: Command, llvm: Installation, job: Job, scratch: Path) 
         job = _with(job, filter(None, [runtime]))._replace(constructor_kernels=True)
         try:
             images += _openmp_images(job, llvm, linker)
-        except InputError as error:
-            if not runtime and _NEEDS_RUNTIME.search(str(error)):
+        except LinkRefused as error:
+            if not runtime and any(map(_NEEDS_RUNTIME.match, error.undefined)):
                 raise llvm.no_openmp_runtime() from None
             raise
     if Model.CUDA in models:
@@ -76,12 +76,12 @@ class _DeviceLinker(NamedTuple):
         job = job._replace(output=output)
         try:
             link(job, self.read)
-        except InputError as error:
+        except LinkRefused as error:
             # NVIDIA's libraries are large, and hold nothing that clang registers, so they are
             # opened only when something is missing.
-            if "undefined symbol" not in str(error):
+            more = nvccs_carriers(self.host_inputs) if error.undefined else []
+            if not more:
                 raise
-            more = nvccs_carriers(self.host_inputs)
             link(_with(job, (each.path for each in more)), [*self.read, *more])
         return output
 

@@ -11,9 +11,9 @@ from ptxtool.arch import LLVM_MAJOR
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
 from ptxtool.inputs.search import find_file
+from ptxtool.process import run
 from ptxtool.toolkit.clang import version_of
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
-from ptxtool.toolkit.process import run
 
 OLDEST_MAJOR = 19
 _RUNTIMES = ("libompdevice.a", "libomptarget.devicertl.a")  # from LLVM 21 on, and before

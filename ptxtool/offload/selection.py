@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message, warn
+from ptxtool.formats.container import Model
 from ptxtool.inputs import host
 from ptxtool.inputs.code import Object
-from ptxtool.inputs.container import Model
 from ptxtool.offload.carriers import Carrier
 from ptxtool.offload.command import Command
-from ptxtool.toolkit.process import run
+from ptxtool.process import run
 
 _STRIPS = re.compile(r"-[sx]|--?(strip-all|discard-all)")
 # Host LTO is too slow to do twice. With any of these, symbols no longer tell what was linked.

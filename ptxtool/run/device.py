@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from ptxtool.errors import ToolError, UsageError, message, suggestion
-from ptxtool.run.image import Image
-from ptxtool.run.reader.declarations import Declaration
+from ptxtool.errors import NoGpu, UsageError, message, suggestion
+from ptxtool.formats.ptx.declarations import Declaration
+from ptxtool.run.image import LoadableImage
 
 DEVICES = ("auto", "gpu", "cpu")
 EXIT_VARIABLE = "__ptxtool_exit"  # {state, status}: our runtime's exit() and abort() set both
@@ -15,18 +15,6 @@ _MAX_GRID = (2**31 - 1, 65535, 65535)
 _MAX_BLOCK = (1024, 1024, 64)
 
 Extent = tuple[int, int, int]
-
-
-class KernelError(ToolError):
-    """Device code failed as it ran."""
-
-
-class Aborted(KernelError):
-    status = 134  # what a shell reports for abort()
-
-
-class NoGpu(ToolError):
-    status = 77  # "skipped", to CTest and Automake
 
 
 class Limits(NamedTuple):
@@ -80,7 +68,7 @@ class Device(Protocol):
     def close(self) -> None: ...
 
 
-def open_device(choice: str, image: Image, limits: Limits) -> Device:
+def open_device(choice: str, image: LoadableImage, limits: Limits) -> Device:
     if choice not in DEVICES:
         raise UsageError(message(f"unknown device '{choice}'", suggestion(choice, DEVICES)))
     if not 0 < (limits.stack_size or 1) <= MAX_STACK_SIZE:

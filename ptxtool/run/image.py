@@ -6,17 +6,17 @@ from functools import cached_property
 from pathlib import Path
 
 from ptxtool.errors import InputError, message
-from ptxtool.fatbin import MAX_PAYLOAD, is_fatbin, read_fatbin
 from ptxtool.files import read_input
-from ptxtool.run.reader.module import Module
+from ptxtool.formats.elf import Elf, is_cubin, refusing_damage
+from ptxtool.formats.fatbin import MAX_PAYLOAD, is_fatbin, read_fatbin
+from ptxtool.formats.ptx.module import PtxModule
 
 Source = str | os.PathLike[str] | bytes
 
-_ELF, _ELF_MACHINE, _CUDA_MACHINE = b"\x7fELF", slice(18, 20), b"\xbe\0"
 _PTX_START = re.compile(rb"(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\b", re.DOTALL)
 
 
-class Image:
+class LoadableImage:
     def __init__(self, source: Source) -> None:
         if isinstance(source, bytes):
             self.name, data = "<image>", source
@@ -29,7 +29,7 @@ class Image:
             entries = sorted(read_fatbin(data, self.name), key=lambda entry: entry.arch)
             self._ptx = next((each.payload for each in entries if each.kind == "ptx"), b"")
             self._cubin = next((each.payload for each in entries if each.kind == "cubin"), b"")
-        elif data.startswith(_ELF) and data[_ELF_MACHINE] == _CUDA_MACHINE:
+        elif is_cubin(data):
             self._cubin = data
         elif _PTX_START.match(data):
             self._ptx = data.rstrip(b"\0")
@@ -42,8 +42,8 @@ class Image:
             )
 
     @cached_property
-    def ptx(self) -> Module | None:
-        return Module(self._ptx.decode(errors="replace"), self.name) if self._ptx else None
+    def ptx(self) -> PtxModule | None:
+        return PtxModule(self._ptx.decode(errors="replace"), self.name) if self._ptx else None
 
     @cached_property
     def debug_types(self) -> dict[str, list[str]]:
@@ -61,11 +61,5 @@ class Image:
         """Its functions and variables."""
         if self.ptx:
             return [*self.ptx.functions, *self.ptx.variables]
-        from io import BytesIO
-
-        from elftools.elf.elffile import ELFFile
-        from elftools.elf.sections import SymbolTableSection
-
-        sections = ELFFile(BytesIO(self._cubin)).iter_sections()
-        tables = [each for each in sections if isinstance(each, SymbolTableSection)]
-        return [symbol.name for table in tables for symbol in table.iter_symbols()]
+        with refusing_damage(f"{self.name} is a damaged cubin", "link it again"):
+            return [symbol.name for symbol in Elf(self._cubin).symbols()]

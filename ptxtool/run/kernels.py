@@ -4,21 +4,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
-from ptxtool.errors import InputError, UsageError, message, suggestion
+from ptxtool.errors import Aborted, InputError, KernelError, UsageError, message, suggestion
 from ptxtool.run.calling import names
 from ptxtool.run.calling.arguments import Arguments
 from ptxtool.run.calling.buffers import Buffer
-from ptxtool.run.device import (
-    Aborted,
-    Device,
-    Extent,
-    Geometry,
-    KernelError,
-    Limits,
-    exit_status,
-    open_device,
-)
-from ptxtool.run.image import Image, Source
+from ptxtool.run.device import Device, Extent, Geometry, Limits, exit_status, open_device
+from ptxtool.run.image import LoadableImage, Source
 
 Size = int | Sequence[int]
 _Found = TypeVar("_Found")
@@ -35,7 +26,7 @@ class Module:
         stack_size: int | None = None,
         heap_size: int = Limits().heap_size,
     ) -> None:
-        self._image = Image(image)
+        self._image = LoadableImage(image)
         self._symbols: dict[tuple[str, str], str] = {}  # for each kind and source name used
         self._opened: Device | None = open_device(
             device, self._image, Limits(stack_size, heap_size)

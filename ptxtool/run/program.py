@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 from ptxtool.errors import InputError, message
 from ptxtool.run.device import Device, Geometry, exit_status
-from ptxtool.run.image import Image
+from ptxtool.run.image import LoadableImage
 
 _ONE_THREAD = Geometry()
 _INT, _POINTER = struct.Struct("<i").pack, struct.Struct("<Q").pack
 
 
 def run_program(
-    device: Device, image: Image, geometry: Geometry, argv: Sequence[bytes], envp: Sequence[bytes]
+    device: Device,
+    image: LoadableImage,
+    geometry: Geometry,
+    argv: Sequence[bytes],
+    envp: Sequence[bytes],
 ) -> int:
     """The program's exit status."""
     status = device.allocate(_INT(0), "the exit status")
@@ -32,7 +36,7 @@ def run_program(
     return device.read(status, 1)[0]
 
 
-def _require(device: Device, image: Image, kernel: str, arguments: list[bytes]) -> None:
+def _require(device: Device, image: LoadableImage, kernel: str, arguments: list[bytes]) -> None:
     parameters = device.parameters(kernel)
     if parameters is None:
         raise InputError(
@@ -56,7 +60,7 @@ def _strings(device: Device, strings: Sequence[bytes], label: str) -> bytes:
     return _POINTER(device.allocate(b"".join(map(_POINTER, [*addresses, 0])), label))
 
 
-def _fill_table(device: Device, image: Image, kind: str) -> bool:
+def _fill_table(device: Device, image: LoadableImage, kind: str) -> bool:
     """Stock LLVM leaves it to the loader to gather and sort constructors and destructors."""
     if device.parameters(f"nvptx$device${kind}") is None:
         return False

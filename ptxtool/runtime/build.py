@@ -11,12 +11,10 @@ from pathlib import Path
 from ptxtool.cache import cache_dir, digest, key_of, remembered
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.files import write_atomically
-from ptxtool.ir.module import Module
-from ptxtool.ir.syntax import seal
-from ptxtool.legalize import by_value
-from ptxtool.runtime.zig import zig_lib
+from ptxtool.legalize import marks
+from ptxtool.process import run
 from ptxtool.toolkit.clang import builtin_clang, standalone_flags
-from ptxtool.toolkit.process import run
+from ptxtool.toolkit.zig import zig_lib
 
 _PACKAGE = Path(__file__).parent
 _OLDEST_PTX = 63
@@ -48,7 +46,7 @@ def _key(folder: Path) -> str:
     version = remembered("zig", Path(zig), lambda: run([zig, "version"]).stdout)
     headers = [_PACKAGE / "include" / name for name in ("gpu", "libc", "libcxx")]
     files = [
-        Path(by_value.__file__),
+        *(path for name in ("ir", "legalize") for path in (_PACKAGE.parent / name).glob("*.py")),
         *_sources(folder),
         *folder.parent.glob("*.h"),
         *(path for root in headers for path in root.rglob("*") if path.is_file()),
@@ -115,18 +113,22 @@ def _build(folder: Path, file_name: str) -> bytes:
 
 
 def _compile(source: Path, scratch: Path) -> Path:
+    from ptxtool.ir.module import IrModule
+    from ptxtool.ir.syntax import seal
+    from ptxtool.legalize import passes
+    from ptxtool.prepare.unoptimized import take_marks
+
     clang, folder = builtin_clang().command, source.parent
     member, flags = scratch / f"{source.stem}.o", _flags(folder, source.suffix)
-    if source.suffix == ".c":
-        _check([*clang, *flags, "-c", source.name, "-o", str(member)], folder)
-        return member
-    # C++ leaves clang unoptimised. Repairing and optimising it here spares every link the work.
+    # It leaves clang unoptimised. Repairing and optimising it here spares every link the work.
     text = member.with_suffix(".ll")
     _check([*clang, *flags, "-S", source.name, "-o", str(text)], folder)
-    module = Module(seal(text.read_text(encoding="ascii")))
-    by_value.repair(module)
+    module = IrModule(seal(text.read_text(encoding="ascii")))
+    passes.on_input(passes.AS_WRITTEN, module)
+    take_marks(module)
     text.write_text(str(module), encoding="ascii")
     flags = [*standalone_flags(builtin_clang(), "c", _OLDEST_PTX), *_optimisation(folder)]
+    flags = [flag for flag in flags if flag not in marks.front_end_flags("c")]
     _check([*clang, *flags, "-Qunused-arguments", "-c", text.name, "-o", member.name], scratch)
     return member
 

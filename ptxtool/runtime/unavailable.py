@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import cache
 
-from ptxtool.runtime.zig import zig_lib
+from ptxtool.toolkit.zig import zig_lib
 
 _LEFT_OUT = "the headers declare it, but the device library leaves it out; define it yourself"
 _REASONS = {

@@ -12,8 +12,8 @@ from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
 from ptxtool.legalize import marks
 from ptxtool.policy import Policy
+from ptxtool.process import run
 from ptxtool.toolkit.cuda import Toolkit
-from ptxtool.toolkit.process import run
 
 Language = Literal["c", "c++", "cuda"]
 
@@ -109,12 +109,10 @@ def _cuda_flags(toolkit: Toolkit, libc: bool) -> list[str]:
 
 
 def _common_flags(language: Language, ptx_version: int, libc: bool) -> list[str]:
-    from ptxtool.runtime.headers import header_flags
+    from ptxtool.toolkit.headers import header_flags
 
     flags = ["-nogpulib", "-nostdlibinc", f"--cuda-feature=+ptx{ptx_version}"]
-    if language != "c":
-        flags += marks.CXX_FLAGS
-    return flags + header_flags(language, libc=libc)
+    return flags + marks.front_end_flags(language) + header_flags(language, libc=libc)
 
 
 def arch_flags(language: Language, arch: Arch) -> list[str]:

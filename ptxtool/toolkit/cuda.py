@@ -77,7 +77,7 @@ def _locate(explicit: Path | None) -> tuple[Path, str]:
 
 
 def _ask(ptxas: Path) -> tuple[str, list[str], int]:
-    from ptxtool.toolkit.process import run
+    from ptxtool.process import run
 
     version = re.search(r"V(\d+\.\d+\.\d+)", run([ptxas, "--version"]).stdout)
     # CUDA 12 has no --list-arch, and CUDA 13's leaves out the a and f variants.

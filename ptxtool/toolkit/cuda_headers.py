@@ -9,9 +9,9 @@ from ptxtool.arch import LLVM_MAJOR
 from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
-from ptxtool.runtime.headers import INCLUDE_DIR
+from ptxtool.process import run
 from ptxtool.toolkit.cuda import Toolkit
-from ptxtool.toolkit.process import run
+from ptxtool.toolkit.headers import INCLUDE_DIR
 
 AROUND_THE_WRAPPERS = INCLUDE_DIR / "cuda"
 WITHOUT_CURAND = f"-idirafter{INCLUDE_DIR / 'cuda_without_curand'}"

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ptxtool.arch import Arch
 from ptxtool.policy import Policy
+from ptxtool.process import run, unwind_when_terminated
 from ptxtool.toolkit.cuda import Toolkit
-from ptxtool.toolkit.process import run, unwind_when_terminated
 
 # What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,
 # but nvlink can join it to others and bind its variables.

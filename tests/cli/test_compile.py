@@ -1,7 +1,7 @@
 import pytest
 from support import KERNEL, system_tool
 
-from ptxtool.inputs import container
+from ptxtool.formats import container
 
 
 def producer(project, **env):

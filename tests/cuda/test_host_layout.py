@@ -86,7 +86,7 @@ DIFFERENT = {
     "Derived **x": "long double (in Inner::wide)",
 }
 NESTED = """union Inner { char bytes[64]; long double wide[2]; };
-struct Outer { Outer *next; int n; Inner *inner; };
+struct Outer { Outer(); Outer *next; int n; Inner *inner; };
 template <class T> struct Base { T field; }; struct Derived : Base<Inner> {};
 """
 

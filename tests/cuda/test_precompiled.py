@@ -1,7 +1,5 @@
 """The precompiled headers change nothing but the time."""
 
-import re
-
 import pytest
 
 SOURCE = """#include <cuda_fp16.h>
@@ -13,7 +11,7 @@ def build(project):
     def ptx(*flags, cache="cache"):
         env = {"PTXTOOL_CACHE_DIR": project.folder / cache}
         built = project.compile("k.cu", SOURCE, "--", "-DMINE=1", *flags, env=env)
-        return re.sub(r"\$[0-9a-f]{6}", "", project.link("k.ptx", built).read_text())
+        return project.link("k.ptx", built).read_text()
 
     return ptx
 

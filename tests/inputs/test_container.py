@@ -8,8 +8,9 @@ from offload_support import Offload
 from support import run, system_tool
 
 from ptxtool.errors import InputError
-from ptxtool.inputs import bitcode, objects
-from ptxtool.inputs.container import Image, pack, unpack
+from ptxtool.formats import bitcode
+from ptxtool.formats.container import OffloadImage, pack, unpack
+from ptxtool.inputs import objects
 
 TRIPLE = "nvptx64-nvidia-cuda"
 # Where the header, the entry and the first string keep their offsets and sizes.
@@ -18,7 +19,7 @@ FIELDS = {"size": 8, "entry": 16, "table": 40, "count": 48, "image": 56, "length
 
 def random_images(rng):
     return [
-        Image(
+        OffloadImage(
             rng.randbytes(rng.choice([0, 1, 8, rng.randrange(300)])),
             rng.choice([TRIPLE, "amdgcn-amd-amdhsa", "é"]),
             rng.choice(["sm_80", "sm_90a", ""]),
@@ -47,26 +48,26 @@ def test_containers_in_a_row_come_back_whatever_pads_them():
 
 def test_llvm_reads_ours_and_we_read_llvms(tmp_path):
     tool = system_tool("llvm-offload-binary-22", "llvm-22")
-    (tmp_path / "ours").write_bytes(pack([Image(b"payload", TRIPLE, "sm_90a")]))
+    (tmp_path / "ours").write_bytes(pack([OffloadImage(b"payload", TRIPLE, "sm_90a")]))
     run(tool, "ours", "--image=file=out.bc,arch=sm_90a", cwd=tmp_path)
     assert (tmp_path / "out.bc").read_bytes() == b"payload"
     image = f"--image=file=out.bc,triple={TRIPLE},arch=sm_80,kind=cuda,feature=+ptx80"
     run(tool, "-o", "theirs", image, cwd=tmp_path)
     theirs = unpack((tmp_path / "theirs").read_bytes(), "x")
-    assert theirs == [Image(b"payload", TRIPLE, "sm_80", 2, 2)]
+    assert theirs == [OffloadImage(b"payload", TRIPLE, "sm_80", 2, 2)]
 
 
 @pytest.mark.parametrize("field", FIELDS)
 @pytest.mark.parametrize("value", [4096, 1 << 32, 1 << 63, (1 << 64) - 1])
 def test_an_offset_or_size_out_of_range_is_refused(field, value):
-    data = bytearray(pack([Image(b"payload", TRIPLE, "sm_80")]))
+    data = bytearray(pack([OffloadImage(b"payload", TRIPLE, "sm_80")]))
     struct.pack_into("<Q", data, FIELDS[field], value)
     with pytest.raises(InputError, match=r"a\.o: damaged offload container at byte 0: .* range"):
         unpack(bytes(data), "a.o")
 
 
 def test_every_truncation_is_refused():
-    data = pack([Image(b"12345678", TRIPLE, "sm_80")])
+    data = pack([OffloadImage(b"12345678", TRIPLE, "sm_80")])
     for length in range(1, len(data)):
         with pytest.raises(InputError, match="damaged offload container"):
             unpack(data[:length], "x")

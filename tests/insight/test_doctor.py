@@ -2,7 +2,7 @@ import re
 
 from support import CUDA, CUDA12, ROOT, SCRIPTS, run
 
-from ptxtool.run.gpu import installed_architectures
+from ptxtool.gpus import installed_architectures
 
 
 def doctor(project, status, **environment):

@@ -5,7 +5,7 @@ from pathlib import Path
 from support import CUDA, run, system_tool
 
 from ptxtool.arch import LLVM_GENERATIONS
-from ptxtool.cubin import Kernel
+from ptxtool.formats.cubin import Kernel
 from ptxtool.insight.occupancy import MULTIPROCESSORS, occupancy
 
 

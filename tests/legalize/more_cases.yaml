@@ -376,3 +376,24 @@
       define void @k() { ret void }
       !nvvm.annotations = !{!0}
       !0 = !{ptr @k, !"kernel", i32 1}
+
+- name: type-named-like-a-keyword
+  sources:
+    k.c: |
+      struct my_ptx_kernel { int id, size; };
+      __attribute__((noinline)) struct my_ptx_kernel describe(int i) {
+        return (struct my_ptx_kernel){i, 2 * i};
+      }
+      KERNEL void k(int *p) { *p = describe(*p).size; }
+  right_ptx: ['\.func .*describe']
+
+- name: always-inline-without-a-definition
+  sources:
+    k.cu: |
+      template <class T> struct V { T x; __device__ __forceinline__ T get() const { return x; } };
+      extern template struct V<int>;
+      extern "C" __device__ int from_c(int);
+      extern "C" __global__ void k(V<int> *v, int *p) { *p = from_c(v->get()); }
+    lib.c: |
+      extern inline __attribute__((gnu_inline, always_inline)) int twice(int n) { return 2 * n; }
+      int from_c(int n) { return twice(n); }

@@ -7,7 +7,7 @@ Keys of a case in cases.yaml and more_cases.yaml:
   compile_for         another architecture for the compiles
   cuda: 12            use CUDA 12's ptxas
   link_without_arch   the link has to take the architecture from its inputs
-  expect              builds (the default), refuses, or either
+  expect              builds (the default), or refuses
   must_mention        words that a refusal, or a build's warning, has to contain
   right_ptx, wrong_ptx  patterns that the PTX must and must not match
   stock, stock_is_wrong, note, report   what stock tools do, for the reader
@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from round_trip import check_round_trip
 from support import CUDA12
 
 HERE = Path(__file__).parent
@@ -53,10 +54,11 @@ def test_hazard(project, case, build_type):
 
     expect = case.get("expect", "builds")
     assert not CRASH.search(done.stderr)
-    assert done.returncode in {"builds": [0], "refuses": [1], "either": [0, 1]}[expect], done.stderr
-    if done.returncode or expect == "builds":
-        for word in case.get("must_mention", []):
-            assert word.lower() in done.stderr.lower()
+    assert done.returncode == {"builds": 0, "refuses": 1}[expect], done.stderr
+    for word in case.get("must_mention", []):
+        assert word.lower() in done.stderr.lower()
+    for path in project.folder.glob("temps/*.ll"):
+        check_round_trip(path.read_text())
     cubin = project.folder / "out.cubin"
     if done.returncode:
         assert not cubin.exists()

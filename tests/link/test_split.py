@@ -181,3 +181,24 @@ def test_shared_memory_and_launch_bounds_survive_a_split(project):
     }
     assert found["k0"][0] <= 64
     assert [name for name, (_, shared) in sorted(found.items()) if shared == 1024] == ["k3", "k6"]
+
+
+def test_an_edit_leaves_the_partitions_of_its_files_other_kernels_alone(project):
+    steps = "".join(f"x = x * {n} + p[{n} * (int)x];" for n in range(2, 260))
+    kernels = [
+        f"{KERNEL} void k{n}(float *p) {{ float x = {n}; {steps} *p = x; }}\n" for n in range(6)
+    ]
+    env = {"PTXTOOL_CACHE_DIR": project.folder / "cache"}
+
+    def compiled(*more):
+        built = project.compile("k.c", "".join([*kernels, *more]))
+        project.link("k.cubin", built, "--time-trace=trace.json", env=env)
+        events = json.loads((project.folder / "trace.json").read_text())["traceEvents"]
+        return sum(event["name"] == "ptxas" for event in events)
+
+    assert compiled() >= 4
+    kernels[0] = kernels[0].replace("*p = x;", 'struct S { int a; } s = {p[1]}; *p = "ab"[s.a];')
+    assert compiled() == 1
+    assert compiled(f"{KERNEL} void added(float *p) {{ *p = 1; }}") == 1
+    fresh = project.link("fresh.cubin", "k.c.o", "--no-cache")
+    assert fresh.read_bytes() == (project.folder / "k.cubin").read_bytes()

@@ -165,3 +165,11 @@ def test_bitcode_of_an_older_llvm(project):
     flags = ["--target=nvptx64-nvidia-cuda", "-O1", "-g", "-emit-llvm", "-c", "-nogpulib"]
     run(system_tool("clang-19", "clang-19"), *flags, "k.c", "-o", "old.bc", cwd=project.folder)
     assert value(project, "old.bc", project.compile("k.c", CALLS_F)) == 6
+
+
+def test_c_may_count_on_the_optimiser_to_drop_a_call(project):
+    source = f"""void bad_size(void);
+      static inline int checked(int size) {{ if (size != 4) bad_size(); return size; }}
+      __attribute__((optnone)) int slow(int n) {{ return n; }}
+      {KERNEL} void k(int *p) {{ *p = slow(checked(sizeof *p)); }}"""
+    assert "bad_size" not in project.link("k.ptx", project.compile("k.c", source)).read_text()

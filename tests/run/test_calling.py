@@ -10,7 +10,7 @@ from support import Project
 
 from ptxtool.errors import InputError, UsageError
 from ptxtool.run import KernelError, Module
-from ptxtool.run.image import Image
+from ptxtool.run.image import LoadableImage
 
 
 def build(folder, compiler="clang", build_type="Release", suffix="fatbin"):
@@ -108,7 +108,7 @@ def test_the_elements_have_to_suit_the_pointer(module, index, right, wrong):
 @pytest.mark.parametrize("compiler", ["clang", "nvcc"])
 def test_debug_information_tells_the_types_of_a_c_kernel(tmp_path, compiler):
     for suffix in ("cubin", "ptx") if compiler == "clang" else ("cubin",):
-        image = Image(build(tmp_path, compiler, "Debug", suffix))
+        image = LoadableImage(build(tmp_path, compiler, "Debug", suffix))
         assert image.debug_types["plain"] == ["int", "float*", "float*"]
     with Module(build(tmp_path, compiler, "Debug"), device="cpu") as module:
         out = np.zeros(1, "f4")

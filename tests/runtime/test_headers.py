@@ -6,7 +6,7 @@ from itertools import accumulate
 import pytest
 
 from ptxtool.run import launch
-from ptxtool.runtime.zig import zig_lib
+from ptxtool.toolkit.zig import zig_lib
 
 BUILTIN = {"PTXTOOL_CLANG": "builtin"}
 # These need Linux's own headers or x86's ports, or are not C++.

@@ -13,7 +13,7 @@ from support import KERNEL, ROOT, run
 from ptxtool.runtime.build import built
 from ptxtool.runtime.libraries import SOURCE_DIR, libraries_for, library_of, unavailable_reason
 from ptxtool.runtime.symbols import listed_name
-from ptxtool.runtime.zig import zig_lib
+from ptxtool.toolkit.zig import zig_lib
 
 LIBRARIES = sorted(table.parent.name for table in SOURCE_DIR.glob("*/symbols.txt"))
 FROM_THE_LINKER = ("llvm.", "__nv_", "__ptxtool_driver_", "__assertfail")

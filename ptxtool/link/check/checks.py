@@ -5,15 +5,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
+from ptxtool.errors import LinkRefused, message
 from ptxtool.graphs import reach
 from ptxtool.legalize import names, prototypes
 from ptxtool.legalize.finding import Finding
 from ptxtool.link.job import PROGRAM, Job
-from ptxtool.link.parallel.workers import Workers
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import KERNEL, VARIABLE
 from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.prepare.summary import KERNEL, VARIABLE
+from ptxtool.workers.pool import Workers
 
 if TYPE_CHECKING:
     from ptxtool.link.check.report import Report
@@ -24,27 +23,28 @@ NOT_A_PROGRAM = (
 )
 
 
-def check(job: Job, programs: Sequence[Program], scanner: Scanner, workers: Workers) -> None:
+def check(job: Job, programs: Sequence[Program], workers: Workers) -> None:
     if job.format not in ("ptx", "cubin"):
         job.toolkit.program("fatbinary")  # refuses now, and not after the slow part
     if job.llvm_options:
         from ptxtool.link.check.llvm_options import check_llvm_options
 
         check_llvm_options(job.llvm_options, workers)
-    problems = [text for each in programs for text in _Checker(job, each, scanner).problems()]
+    problems = [text for each in programs for text in _Checker(job, each).problems()]
     if problems:
-        raise InputError(*dict.fromkeys(problems))
+        undefined = (name for each in programs for name in each.undefined)
+        raise LinkRefused(*dict.fromkeys(problems), undefined=undefined)
 
 
 class _Checker:
-    def __init__(self, job: Job, program: Program, scanner: Scanner) -> None:
-        self._job, self._program, self._scanner = job, program, scanner
+    def __init__(self, job: Job, program: Program) -> None:
+        self._job, self._program = job, program
 
     @cached_property
     def _report(self) -> "Report":
         from ptxtool.link.check.report import Report
 
-        return Report(self._job, self._program, self._scanner)
+        return Report(self._job, self._program)
 
     def problems(self) -> Iterator[str]:
         job, program = self._job, self._program
@@ -63,7 +63,7 @@ class _Checker:
         yield from self._names()
         yield from self._calls()
         yield from self._findings()
-        yield from self._shared_with_the_host()
+        yield from self._managed()
         yield from self._architectures()
         for destructor in program.destructors:
             yield self._report.unstarted("destructor", destructor)
@@ -114,19 +114,20 @@ class _Checker:
                 definition = unit.definitions.get(finding.symbol)
                 if not definition or definition not in self._program.live:
                     continue
+                is_checked = self._job.check_layout and self._is_shared_with_the_host(definition)
+                if finding.only_if_shared and not is_checked:
+                    continue
                 fixed_by = finding.fixed_by_arch
                 if not fixed_by or (number < fixed_by and definition in self._always_reached):
                     yield self._report.finding(definition, finding)
 
-    def _shared_with_the_host(self) -> Iterator[str]:
+    def _is_shared_with_the_host(self, definition: Definition) -> bool:
+        program, symbol = self._program, definition.symbol
+        is_for_it = symbol.kind == KERNEL or symbol.for_the_host or symbol.name in self._job.exports
+        return is_for_it and definition in program.host_names and not program.is_executable
+
+    def _managed(self) -> Iterator[str]:
         job, program = self._job, self._program
-        for unit in program.units if job.check_layout and not program.is_executable else ():
-            for finding in map(Finding._make, unit.summary.unlike_the_host):
-                found = unit.definitions.get(finding.symbol)
-                if found and found in program.host_names:
-                    symbol = found.symbol
-                    if symbol.kind == KERNEL or symbol.for_the_host or symbol.name in job.exports:
-                        yield self._report.finding(found, finding)
         for found in program.live if job.offload else ():
             if found.symbol.managed:
                 note = "clang registers none with CUDA's runtime; use cudaMallocManaged"

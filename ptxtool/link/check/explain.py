@@ -1,16 +1,14 @@
 """Say where something is, in the user's names, and how a kernel gets there."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ptxtool.demangle import demangle
 from ptxtool.ir.locations import Frame, frames
-from ptxtool.ir.module import Module
+from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import spell
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import KERNEL
 from ptxtool.link.resolve.program import Definition, Program, Unit
+from ptxtool.prepare.summary import KERNEL
 
 _MAX_LINES = 24
 
@@ -27,13 +25,13 @@ def input_name(definition: Definition) -> str:
 
 
 class Explainer:
-    def __init__(self, program: Program, scanner: Scanner) -> None:
-        self._program, self._scanner = program, scanner
-        self._modules: dict[Unit, Module] = {}
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._modules: dict[Unit, IrModule] = {}
 
-    def _module(self, unit: Unit) -> Module:
+    def _module(self, unit: Unit) -> IrModule:
         if unit not in self._modules:
-            self._modules[unit] = Module(self._scanner.texts([unit.code])[0].decode())
+            self._modules[unit] = IrModule(unit.text.decode())
         return self._modules[unit]
 
     def _frames(self, definition: Definition, mention: str = "", position: int = 0) -> list[Frame]:
@@ -41,9 +39,8 @@ class Explainer:
         unit, found = definition.unit, []
         if unit and unit.is_ir:
             item = self._module(unit).globals[spell(definition.symbol.name)]
-            pattern = re.compile(rf"@{re.escape(spell(mention))}(?![-\w$.])")
-            use = pattern.search(item.text, item.text.find("\n") + 1) if mention else None
-            found = frames(self._module(unit), item, use.start() if use else position)
+            use = item.position_of(spell(mention)) if mention else None
+            found = frames(self._module(unit), item, use or position)
         inlined = [Frame(frame.place, demangle(frame.function)) for frame in found[:-1]]
         return [
             *inlined,
@@ -68,9 +65,10 @@ class Explainer:
         """The lines for the first of the candidates that calls an intrinsic, if one does."""
         for each in candidates:
             if each.unit and each.is_ir:
-                text = self._module(each.unit).globals[spell(each.symbol.name)].text
-                if (position := text.find(f"@{name}")) >= 0:
-                    return self.inside(each, position)
+                module = self._module(each.unit)
+                function = module.function(spell(each.symbol.name))
+                for call in function.calls(module.intrinsics(name)) if function else ():
+                    return self.inside(each, call.position)
         return []
 
     def _mention(self, user: Definition, name: str) -> Iterator[str]:

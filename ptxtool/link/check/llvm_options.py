@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ptxtool.errors import InputError, message, suggestion
 from ptxtool.ir import llvm
-from ptxtool.link.parallel.workers import Crash, Workers
+from ptxtool.workers.pool import Crash, Workers
 
 
 def check_llvm_options(options: Sequence[str], workers: Workers) -> None:

@@ -9,9 +9,8 @@ from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.check.explain import Explainer, input_name, shown
 from ptxtool.link.job import Job
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import KERNEL
 from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.prepare.summary import KERNEL
 from ptxtool.runtime.libraries import library_of, unavailable_reason
 
 _MAX_LISTED = 8
@@ -27,9 +26,9 @@ def _listed(items: Sequence[str]) -> str:
 
 
 class Report:
-    def __init__(self, job: Job, program: Program, scanner: Scanner) -> None:
+    def __init__(self, job: Job, program: Program) -> None:
         self._job, self._program = job, program
-        self.explain = Explainer(program, scanner)
+        self.explain = Explainer(program)
 
     def duplicate(self, name: str, definitions: Sequence[Definition]) -> str:
         return message(

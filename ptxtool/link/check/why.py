@@ -4,12 +4,11 @@ from ptxtool.demangle import demangle
 from ptxtool.errors import message
 from ptxtool.graphs import reach
 from ptxtool.link.check.explain import Explainer, input_name, shown
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import KERNEL
 from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.prepare.summary import KERNEL
 
 
-def why(name: str, program: Program, scanner: Scanner) -> str:
+def why(name: str, program: Program) -> str:
     users_of: dict[Definition, list[Definition]] = {each: [] for each in program.live}
     for user in program.live:
         for used in user.targets():
@@ -26,7 +25,7 @@ def why(name: str, program: Program, scanner: Scanner) -> str:
         answers.append(
             message(
                 f"{shown(each)} from {input_name(each)} is in the {program.target.arch} image",
-                *Explainer(program, scanner).inside(each),
+                *Explainer(program).inside(each),
                 f"{shown(root)} is kept because {reason}" if root.symbol.kind != KERNEL else "",
                 f"reached by {', '.join(kernels)}" if kernels else "",
             )

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from ptxtool.cache import Cache
-from ptxtool.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.demangle import demangle
 from ptxtool.errors import InputError, message
-from ptxtool.insight.assemble import Ptx, assembled_kernels
+from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.link.job import Budgets, Job
-from ptxtool.link.package.images import Image
-from ptxtool.link.parallel.workers import Workers
+from ptxtool.link.package.images import LinkedImage
 from ptxtool.link.split.plan import wants
+from ptxtool.toolkit.assemble import Ptx, assembled_kernels
+from ptxtool.workers.pool import Workers
 
 _UNITS = {
     "registers": "registers",
@@ -26,7 +26,7 @@ _ADVICE = {
 }
 
 
-def enforce(job: Job, images: Sequence[Image], cache: Cache, workers: Workers) -> None:
+def enforce(job: Job, images: Sequence[LinkedImage], cache: Cache, workers: Workers) -> None:
     kernels = {}
     modules = []
     for image in images:

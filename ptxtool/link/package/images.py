@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.link.job import Job
-from ptxtool.link.parallel.workers import Crash, Workers
-from ptxtool.link.read.scanner import Scanner
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part, wants
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled
 from ptxtool.toolkit import nvidia
+from ptxtool.workers.pool import Crash, Workers
 
 _ALREADY_IMAGES = (nvidia.FINISHED, PTX_ONLY)
 
 
-class Image(NamedTuple):
+class LinkedImage(NamedTuple):
     program: Program
     cubin: bytes
     ptx: str
@@ -27,9 +26,8 @@ def join(
     job: Job,
     programs: Sequence[Program],
     compiled: Sequence[tuple[Part, Compiled]],
-    scanner: Scanner,
     workers: Workers,
-) -> list[Image]:
+) -> list[LinkedImage]:
     own = [[pair for pair in compiled if pair[0].program is program] for program in programs]
     # A lone part is already an image.
     tasks = [
@@ -46,10 +44,10 @@ def join(
             raise InternalError(message("joining the partitions failed", result.last_words))
         (cubin, log), ptx = result or (nvidia.Output(first.cubin, ""), first.ptx)
         if cubin is None:
-            from ptxtool.link.compile.failures import Translator
+            from ptxtool.link.codegen.failures import Translator
 
-            raise InputError(*Translator(job, program, scanner).tool_errors(log))
-        images.append(Image(program, cubin, ptx, [*(r.ptxas_log for _, r in pairs), log]))
+            raise InputError(*Translator(job, program).tool_errors(log))
+        images.append(LinkedImage(program, cubin, ptx, [*(r.ptxas_log for _, r in pairs), log]))
     return images
 
 
@@ -57,8 +55,8 @@ def _join(job: Job, pairs: Sequence[tuple[Part, Compiled]]) -> tuple[nvidia.Outp
     program = pairs[0][0].program
     modules = [result.ptx for part, result in pairs if part.gives_ptx]
     if len(modules) > 1:
-        from ptxtool.ptx.merge import merge
-        from ptxtool.ptx.reader import without_comments
+        from ptxtool.formats.ptx.merge import merge
+        from ptxtool.formats.ptx.statements import without_comments
 
         modules = [merge([without_comments(ptx) for ptx in modules])]
     linked = nvidia.Output(b"", "")
@@ -68,7 +66,7 @@ def _join(job: Job, pairs: Sequence[tuple[Part, Compiled]]) -> tuple[nvidia.Outp
     return linked, "".join(modules)
 
 
-def output(job: Job, images: Sequence[Image], workers: Workers) -> bytes:
+def output(job: Job, images: Sequence[LinkedImage], workers: Workers) -> bytes:
     if job.format in ("ptx", "cubin"):
         return images[0].cubin if job.format == "cubin" else images[0].ptx.encode()
     entries = []

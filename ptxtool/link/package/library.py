@@ -6,19 +6,19 @@ from functools import partial
 
 from ptxtool.arch import Target
 from ptxtool.errors import InputError, message
-from ptxtool.inputs.objects import Code
+from ptxtool.inputs.code import DeviceCode
+from ptxtool.link.files import Inputs
 from ptxtool.link.job import Job
-from ptxtool.link.parallel.workers import Crash, Workers
-from ptxtool.link.read.files import Inputs
-from ptxtool.link.read.scanner import Scanner
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.resolve.symbols import SymbolTable
+from ptxtool.prepare.preparer import Preparer
+from ptxtool.workers.pool import Crash, Workers
 
 
-def merge_library(job: Job, inputs: Inputs, scanner: Scanner, workers: Workers) -> bytes:
+def merge_library(job: Job, inputs: Inputs, prepare: Preparer, workers: Workers) -> bytes:
     if all(given.is_archive for given, _ in inputs) and not (job.exports or job.wanted):
         inputs = [(given, True) for given, _ in inputs]  # nothing else could need a member
-    table = SymbolTable(scanner, job.targets[0].arch if job.targets else None)
+    table = SymbolTable(prepare, job.targets[0].arch if job.targets else None)
     table.add_inputs(inputs)
     table.extract([*job.exports, *job.wanted])
     problems = [
@@ -37,7 +37,7 @@ def merge_library(job: Job, inputs: Inputs, scanner: Scanner, workers: Workers) 
 
         target = Target(job.toolkit.architectures[0])
         program = Program(target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, {})
-        report = Report(job, program, scanner)
+        report = Report(job, program)
         problems += [report.duplicate(*entry) for entry in table.duplicates.items()]
     if problems:
         raise InputError(*problems)
@@ -48,10 +48,13 @@ def merge_library(job: Job, inputs: Inputs, scanner: Scanner, workers: Workers) 
     return result
 
 
-def _merge(output_format: str, codes: Sequence[Code]) -> bytes:
+def _merge(output_format: str, codes: Sequence[DeviceCode]) -> bytes:
     from ptxtool.ir import llvm
-    from ptxtool.legalize.host_habits import for_merging
-    from ptxtool.link.read.readers import read_ir
+    from ptxtool.legalize import passes
+    from ptxtool.prepare.reading import read_ir
 
-    merged = llvm.merge([for_merging(llvm.text_of(read_ir(code))) for code in codes])
+    modules = [llvm.text_of(read_ir(code)) for code in codes]
+    for module in modules:
+        passes.on_input(passes.FOR_A_LIBRARY, module)
+    merged = llvm.merge(modules)
     return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())

@@ -5,8 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from ptxtool.link.job import Job
-from ptxtool.link.package.images import Image
-from ptxtool.link.read.scanner import Scanner
+from ptxtool.link.package.images import LinkedImage
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.tasks import Compiled
 from ptxtool.toolkit import nvidia
@@ -21,7 +20,7 @@ _NOT_UNROLLED = "loop not unrolled: the optimizer was unable"
 _UNKNOWN_STACK = re.compile(r"Stack size for entry function .* cannot be statically determined")
 
 
-def warnings(job: Job, image: Image) -> Iterator[str]:
+def warnings(job: Job, image: LinkedImage) -> Iterator[str]:
     program = image.program
     if not (program.host_names or job.offload):
         cause = "there is no start-up code" if program.is_executable else "no input has a kernel"
@@ -32,11 +31,11 @@ def warnings(job: Job, image: Image) -> Iterator[str]:
             yield _readable(said.text)
 
 
-def print_why(job: Job, programs: Sequence[Program], scanner: Scanner) -> None:
+def print_why(job: Job, programs: Sequence[Program]) -> None:
     for name in job.why:
         from ptxtool.link.check.why import why
 
-        print("\n".join(why(name, program, scanner) for program in programs))
+        print("\n".join(why(name, program) for program in programs))
 
 
 def print_tool_output(job: Job, programs: Sequence[Program], results: Sequence[Compiled]) -> None:

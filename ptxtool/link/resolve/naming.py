@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import count
 
+from ptxtool.cache import key_of
 from ptxtool.legalize import names
-from ptxtool.link.read.summary import KERNEL, LOCAL
 from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.prepare.summary import KERNEL, LOCAL
 
 
 def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:
@@ -17,8 +18,8 @@ def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:
             taken.add(definition.name)
 
     def rename(definition: Definition, name: str) -> None:
-        # Tagged by its input's contents, so that a change elsewhere leaves the name alone.
-        tag = definition.unit.digest[:6] if definition.unit else "extern"
+        # Tagged by the name of its source, so that no edit changes it.
+        tag = key_of(definition.unit.summary.source)[:6] if definition.unit else "extern"
         choices = (names.respelt(name, f"{tag}{n or ''}") for n in count())
         definition.name = next(choice for choice in choices if choice not in taken)
 

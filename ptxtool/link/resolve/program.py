@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ptxtool.arch import Target
-from ptxtool.inputs.objects import Code
-from ptxtool.link.read.summary import ALIAS, Summary, Symbol
+from ptxtool.inputs.code import DeviceCode
+from ptxtool.prepare.summary import ALIAS, Prepared, Symbol
 
 
 class Unit:
     """An input that takes part in the link."""
 
-    def __init__(self, code: Code, digest: str, summary: Summary, *, is_ours: bool) -> None:
-        self.code, self.digest, self.summary = code, digest, summary
+    def __init__(self, code: DeviceCode, prepared: Prepared, *, is_ours: bool) -> None:
+        self.code, self.summary, self.text = code, prepared.summary, prepared.text
         self.is_ours = is_ours  # libdevice or our runtime, which give way to the user's code
         self.is_ir = code.form in ("bitcode", "ll")
-        self.definitions = {symbol.name: Definition(symbol, self) for symbol in summary.symbols}
+        self.definitions = {
+            s.name: Definition(s, self, n) for n, s in enumerate(self.summary.symbols)
+        }
 
 
 class Reference(NamedTuple):
@@ -24,9 +26,10 @@ class Reference(NamedTuple):
 
 
 class Definition:
-    __slots__ = ("name", "symbol", "unit", "uses")
+    __slots__ = ("name", "number", "symbol", "unit", "uses")
 
-    def __init__(self, symbol: Symbol, unit: Unit | None = None) -> None:
+    def __init__(self, symbol: Symbol, unit: Unit | None = None, number: int = 0) -> None:
+        self.number = number  # its place in its input
         self.symbol = symbol
         self.unit = unit  # None for what the driver provides
         self.name = symbol.name  # in the output
@@ -64,7 +67,7 @@ class Program(NamedTuple):
     duplicates: dict[str, list[Definition]]
     lost_aliases: list[Definition]  # second names for the host, which PTX cannot have
     is_executable: bool
-    unused_members: dict[str, Code]  # of the user's archives, by each name that they define
+    unused_members: dict[str, DeviceCode]  # of the user's archives, by each name that they define
 
     def chain_to(self, definition: Definition) -> list[Definition]:
         """From a definition back to the root that reaches it."""

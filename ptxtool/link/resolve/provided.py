@@ -2,8 +2,8 @@
 
 import re
 
-from ptxtool.ir.module import SHARED
-from ptxtool.link.read.summary import FUNCTION, VARIABLE, Symbol
+from ptxtool.ir.types import SHARED
+from ptxtool.prepare.summary import FUNCTION, VARIABLE, Symbol
 
 IN_DEVICE_RUNTIME = re.compile(r"(__)?cuda[A-Z]")  # as when a kernel launches another
 DRIVER_PREFIX = "__ptxtool_driver_"  # reaches the driver even where a library has the same name

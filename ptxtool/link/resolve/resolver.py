@@ -7,30 +7,30 @@ from ptxtool.arch import Arch, Target, require_supported
 from ptxtool.graphs import reach
 from ptxtool.inputs import objects
 from ptxtool.legalize.library_calls import LIBM, library_names
+from ptxtool.link.files import Inputs
 from ptxtool.link.job import PROGRAM, Job
-from ptxtool.link.read.files import Inputs
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import ALIAS, FUNCTION, KERNEL, Hook
 from ptxtool.link.resolve import provided, roots, tables
 from ptxtool.link.resolve.binder import Binder
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.resolve.symbols import SymbolTable
+from ptxtool.prepare.preparer import Preparer
+from ptxtool.prepare.summary import ALIAS, FUNCTION, KERNEL, Hook
 
 
-def default_target(job: Job, inputs: Inputs, scanner: Scanner) -> Target:
-    units = _load(job, None, inputs, scanner).units
+def default_target(job: Job, inputs: Inputs, prepare: Preparer) -> Target:
+    units = _load(job, None, inputs, prepare).units
     named = [unit.code.arch or Arch.named(unit.summary.arch) for unit in units]
     arch = max(filter(None, named), default=job.toolkit.architectures[0])
     require_supported(arch, job.toolkit.architectures)
     return Target(arch)
 
 
-def resolve(job: Job, target: Target, inputs: Inputs, scanner: Scanner) -> Program:
-    return _Resolver(job, _load(job, target.arch, inputs, scanner)).program(target)
+def resolve(job: Job, target: Target, inputs: Inputs, prepare: Preparer) -> Program:
+    return _Resolver(job, _load(job, target.arch, inputs, prepare)).program(target)
 
 
-def _load(job: Job, arch: Arch | None, inputs: Inputs, scanner: Scanner) -> SymbolTable:
-    table = SymbolTable(scanner, arch)
+def _load(job: Job, arch: Arch | None, inputs: Inputs, prepare: Preparer) -> SymbolTable:
+    table = SymbolTable(prepare, arch)
     table.add_inputs(inputs)
     entry = ("_start", "main") if job.format == PROGRAM else ()
     table.extract([*job.exports, *job.wanted, *(job.registered or ()), *entry])

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ptxtool.ir.module import SHARED
-from ptxtool.link.read.summary import ALIAS, KERNEL, LOCAL, VARIABLE, Symbol
+from ptxtool.ir.types import SHARED
 from ptxtool.link.resolve.program import Definition, Unit
 from ptxtool.link.resolve.symbols import SymbolTable
+from ptxtool.prepare.summary import ALIAS, KERNEL, LOCAL, VARIABLE, Symbol
 
 _COMPILER_MADE = ("_ZT", "_ZG", "_ZZ")  # vtables, type information, guards, static locals
 _START_UP_KERNELS = {"_begin", "_start", "_end"}

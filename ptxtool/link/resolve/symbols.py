@@ -4,28 +4,32 @@ from collections.abc import Iterable, Sequence
 
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
-from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Code, Input
-from ptxtool.link.read.files import Inputs
-from ptxtool.link.read.scanner import Scanner
-from ptxtool.link.read.summary import COMMON, LOCAL, STRONG
+from ptxtool.inputs.code import DeviceCode
+from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Input
+from ptxtool.link.files import Inputs
 from ptxtool.link.resolve.program import Definition, Unit
+from ptxtool.prepare.preparer import Preparer
+from ptxtool.prepare.summary import COMMON, LOCAL, STRONG
 
 _OURS_WEAK, _OURS, _REPEATED, _WEAK, _COMMON, _STRONG, _LINKER = range(7)
 
 
 class SymbolTable:
-    def __init__(self, scanner: Scanner, arch: Arch | None) -> None:
-        self._scanner, self._arch = scanner, arch
+    def __init__(self, prepare: Preparer, arch: Arch | None) -> None:
+        self._prepare, self._arch = prepare, arch
         self.units: list[Unit] = []
         self.winners: dict[str, Definition] = {}
         self.duplicates: dict[str, list[Definition]] = {}
         self._ranks: dict[str, tuple[int, int]] = {}
         self._comdats: dict[str, Unit] = {}
-        self._lazy: dict[bool, dict[str, Code]] = {False: {}, True: {}}  # the user's, and ours
+        self._lazy: dict[bool, dict[str, DeviceCode]] = {
+            False: {},
+            True: {},
+        }  # the user's, and ours
         self._loaded: set[int] = set()
 
     def add_inputs(self, inputs: Inputs) -> None:
-        eager: list[Code] = []
+        eager: list[DeviceCode] = []
         for given, whole in inputs:
             if given.objects and not any(each.code for each in given.objects):
                 what = "holds only host objects" if given.is_archive else "is a host object"
@@ -41,10 +45,10 @@ class SymbolTable:
     def offer(self, library: Input, *, ours: bool = False) -> None:
         """Make a library's members available. The first to offer a name provides it."""
         members = [(m, code) for m in library.objects for code in m.code_for(self._arch)]
-        summaries = iter(self._scanner.summaries([code for m, code in members if not m.indexed]))
+        prepared = iter(self._prepare([code for m, code in members if not m.indexed]))
         for member, code in members:
             names = member.indexed or [
-                s.name for s in next(summaries).symbols if s.linkage != LOCAL
+                s.name for s in next(prepared).summary.symbols if s.linkage != LOCAL
             ]
             for name in names:
                 self._lazy[ours].setdefault(name, code)
@@ -57,14 +61,14 @@ class SymbolTable:
         """Whether an archive of the user's has it, in a member that is not loaded yet."""
         return name in self._lazy[False] and id(self._lazy[False][name]) not in self._loaded
 
-    def unused_members(self) -> dict[str, Code]:
+    def unused_members(self) -> dict[str, DeviceCode]:
         return {name: code for name, code in self._lazy[False].items() if self.is_offered(name)}
 
     def extract(self, names: Iterable[str], *, ours: bool = False) -> bool:
         """Load the members that define these names. True if there were any."""
         before, lazy = len(self.units), self._lazy[ours]
         while wanted := {n: lazy[n] for n in names if n in lazy and n not in self.winners}:
-            self._scanner.summaries(list(wanted.values()))  # all at once, for the workers' sake
+            self._prepare(list(wanted.values()))  # all at once, for the workers' sake
             loaded = [
                 self._add(code, ours)
                 for name, code in wanted.items()
@@ -75,17 +79,16 @@ class SymbolTable:
             names = [] if ours else _needs(loaded)
         return len(self.units) > before
 
-    def load(self, codes: Sequence[Code], *, ours: bool = False) -> None:
-        self._scanner.summaries(codes)
+    def load(self, codes: Sequence[DeviceCode], *, ours: bool = False) -> None:
+        self._prepare(codes)
         self.extract(_needs([self._add(code, ours) for code in codes]))
 
-    def load_generated(self, code: Code) -> Unit:
+    def load_generated(self, code: DeviceCode) -> Unit:
         """The linker's own definitions replace any others."""
         return self._add(code, ours=True, rank=_LINKER)
 
-    def _add(self, code: Code, ours: bool, rank: int | None = None) -> Unit:
-        (summary,) = self._scanner.summaries([code])
-        unit = Unit(code, self._scanner.digest(code), summary, is_ours=ours)
+    def _add(self, code: DeviceCode, ours: bool, rank: int | None = None) -> Unit:
+        unit = Unit(code, *self._prepare([code]), is_ours=ours)
         self.units.append(unit)
         self._loaded.add(id(code))
         for name, definition in unit.definitions.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ptxtool.inputs.objects import Code
+from ptxtool.inputs.code import DeviceCode
 from ptxtool.ir.module import HEADER
 
 BOUNDS = {f"__{table}_array_{end}" for table in ("init", "fini") for end in ("start", "end")}
@@ -94,6 +94,6 @@ def _address_array(names: Sequence[str]) -> str:
     return f"[{len(names)} x ptr] [{entries}]"
 
 
-def as_code(lines: Sequence[str], declared: Sequence[str]) -> Code:
+def as_code(lines: Sequence[str], declared: Sequence[str]) -> DeviceCode:
     text = "\n".join([HEADER, *lines, *(f"declare void @{name}()" for name in declared)])
-    return Code("the linker's tables", "ll", text.encode())
+    return DeviceCode("the linker's tables", "ll", text.encode())

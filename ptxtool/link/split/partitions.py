@@ -10,9 +10,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 from ptxtool.graphs import components, reach
-from ptxtool.ir.module import CONSTANT, SHARED
-from ptxtool.link.read.summary import FUNCTION, VARIABLE
+from ptxtool.ir.types import CONSTANT, SHARED
 from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.prepare.summary import FUNCTION, VARIABLE
 
 VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
 Partition = dict[Definition, str]

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ptxtool.cache import digest
 from ptxtool.errors import InputError, message
-from ptxtool.ir.module import GENERIC, GLOBAL_SPACE, SHARED
+from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
-from ptxtool.link.job import REMARK_OPTIONS, Job
-from ptxtool.link.read.summary import FUNCTION, KERNEL
+from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.resolve.tables import KEEP_TABLE
 from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
-from ptxtool.link.split.settled import is_partition_settled
-from ptxtool.link.split.slices import Slice, slices_of
+from ptxtool.link.split.slices import slices_of
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe
+from ptxtool.prepare.summary import FUNCTION, KERNEL, REMARK_OPTIONS
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.nvidia import EXTENSIBLE, FINISHED, RELOCATABLE
 
@@ -66,8 +66,7 @@ def plan(job: Job, program: Program) -> list[Part]:
     if ptx_apart:
         parts.insert(0, part(whole(program)[0], PTX_ONLY, gives_ptx=True))
     for unit in (unit for unit in others if unit.code.form == "ptx"):
-        everything = [Slice(unit.digest, {}, {}, {})]
-        recipe = Recipe(program.target.arch, job.policy, mode, everything, is_ptx=True)
+        recipe = Recipe(program.target.arch, job.policy, mode, [], ptx_digest=digest(unit.text))
         recipe = recipe._replace(ptxas_options=_ptxas_options(job, [unit]))
         parts.append(Part(program, recipe, [unit], wants_ptx))
     return parts
@@ -124,7 +123,6 @@ def _part(
     gives_ptx: bool,
 ) -> Part:
     slices = slices_of(partition)
-    for_speed = job.policy.optimization.startswith("O") and not job.llvm_options
     recipe = Recipe(
         program.target.arch,
         job.policy._replace(name="", device_tests=False),  # neither changes the code
@@ -133,6 +131,6 @@ def _part(
         [inside_llvm(each.name) for each in program.constructors],
         llvm_options,
         for_ptxas,
-        settled=for_speed and not program.constructors and is_partition_settled(partition, program),
+        asks_for_arch=any(each.symbol.asks_for_arch for each in partition),
     )
     return Part(program, recipe, list(slices), gives_ptx)

@@ -17,11 +17,17 @@ class Binding(NamedTuple):
     adapt_calls: bool
 
 
-class Slice(NamedTuple):
+class Taken(NamedTuple):
     digest: str
-    roles: dict[str, str]  # of the definitions to take, by the input's names for them
-    names: dict[str, str]  # and what they are called from here on
-    bindings: dict[str, Binding | None]
+    role: str
+    name: str  # from here on
+
+
+class Slice(NamedTuple):
+    """It says nothing of the rest of its input, so an edit there leaves it as it was."""
+
+    taken: dict[str, Taken]  # by the input's name for each definition
+    bindings: dict[str, Binding | None]  # None for a weak symbol that nothing defines
 
 
 def slices_of(partition: Partition) -> dict[Unit, Slice]:
@@ -29,16 +35,19 @@ def slices_of(partition: Partition) -> dict[Unit, Slice]:
     by_unit: dict[Unit | None, list[Definition]] = {}
     for definition in partition:
         by_unit.setdefault(definition.unit, []).append(definition)
-    present = sorted(filter(None, by_unit), key=lambda unit: (unit.summary.source, unit.digest))
-    return {unit: _slice(unit, by_unit[unit], partition) for unit in present}
+    slices = {unit: _slice(each, partition) for unit, each in by_unit.items() if unit}
+    return dict(
+        sorted(slices.items(), key=lambda pair: (pair[0].summary.source, [*pair[1].taken.values()]))
+    )
 
 
-def _slice(unit: Unit, definitions: list[Definition], partition: Partition) -> Slice:
-    piece = Slice(unit.digest, {}, {}, {})
-    for definition in sorted(definitions, key=lambda each: each.symbol.name):
+def _slice(definitions: list[Definition], partition: Partition) -> Slice:
+    piece = Slice({}, {})
+    for definition in sorted(definitions, key=lambda each: each.number):
         symbol = definition.symbol
-        piece.roles[symbol.name] = partition[definition]
-        piece.names[symbol.name] = inside_llvm(definition.name)
+        piece.taken[symbol.name] = Taken(
+            symbol.digest, partition[definition], inside_llvm(definition.name)
+        )
         for name, (target, offset) in definition.uses.items():
             if target is None:
                 piece.bindings[name] = None

@@ -23,8 +23,8 @@ class Recipe(NamedTuple):
     constructors: Sequence[str] = ()
     llvm_options: Sequence[str] = ()
     ptxas_options: Sequence[str] = ()
-    settled: bool = False
-    is_ptx: bool = False  # the one slice stands for a whole input of PTX
+    asks_for_arch: bool = False
+    ptx_digest: str = ""  # of an input of PTX, which is taken whole and has no slices
 
 
 class Task(NamedTuple):

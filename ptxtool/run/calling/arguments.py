@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from ptxtool.formats.ptx.declarations import Declaration
 from ptxtool.run.calling.arrays import address_of, check_element, contiguous, host_array
 from ptxtool.run.calling.buffers import Buffer
 from ptxtool.run.device import Device
-from ptxtool.run.reader.declarations import Declaration
 
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 _FLOAT_TYPES = {"float": "f32", "double": "f64"}

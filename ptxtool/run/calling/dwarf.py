@@ -8,6 +8,8 @@ from typing import Any
 
 from elftools.dwarf.dwarfinfo import DebugSectionDescriptor, DwarfConfig, DWARFInfo
 
+from ptxtool.formats.elf import Elf
+
 _SECTION = re.compile(r"\.section\s+\.(debug_(?:info|abbrev|str))\s*\{([^}]*)\}")
 _DATA = re.compile(r"\.b(8|16|32|64)\s+([^\n]+)")
 _TRANSPARENT = ("typedef", "const_type", "volatile_type", "restrict_type")
@@ -31,10 +33,8 @@ def _number(item: str) -> int:
 
 
 def sections_in_cubin(cubin: bytes) -> dict[str, bytes]:
-    from elftools.elf.elffile import ELFFile
-
-    sections = ELFFile(io.BytesIO(cubin)).iter_sections()
-    return {each.name[1:]: each.data() for each in sections if each.name.startswith(".debug_")}
+    elf = Elf(cubin)
+    return {name[1:]: elf.data(name) for name in elf.sections if name.startswith(".debug_")}
 
 
 def parameter_types(sections: Mapping[str, bytes]) -> dict[str, list[str]]:

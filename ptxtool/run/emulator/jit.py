@@ -11,11 +11,11 @@ from string import Template
 import llvmlite.binding as llvm
 
 from ptxtool.errors import InputError, InternalError, message
+from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.run.emulator import abi, host
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.function import translate
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer, signature
-from ptxtool.run.reader.literals import Unreadable
 
 _DECLARATIONS = """
 declare i64 @stop(i64, i64, i64, i64, ptr) nounwind

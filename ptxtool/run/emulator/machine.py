@@ -6,8 +6,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ptxtool.errors import InputError, UsageError, message
-from ptxtool.run.device import MAX_STACK_SIZE, Geometry, KernelError, Limits
+from ptxtool.errors import InputError, KernelError, UsageError, message
+from ptxtool.formats.ptx.declarations import Declaration
+from ptxtool.formats.ptx.module import Function
+from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Limits
 from ptxtool.run.emulator import host, reports
 from ptxtool.run.emulator.abi import WINDOWS, Grid, padded
 from ptxtool.run.emulator.block import Block
@@ -17,9 +19,7 @@ from ptxtool.run.emulator.requests import ProgramExit, Requests
 from ptxtool.run.emulator.scheduler import Deadlock, Scheduler
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.linkage import largest_frame, parameter_offsets
-from ptxtool.run.image import Image
-from ptxtool.run.reader.declarations import Declaration
-from ptxtool.run.reader.module import Function
+from ptxtool.run.image import LoadableImage
 
 MAX_DYNAMIC_SHARED = 227 << 10  # the most that any GPU gives a block
 _DIRECTIVE = re.compile(r"\.(maxntid|reqntid|reqnctapercluster)\s+(\d+(?:\s*,\s*\d+)*)")
@@ -28,7 +28,7 @@ _DIRECTIVE = re.compile(r"\.(maxntid|reqntid|reqnctapercluster)\s+(\d+(?:\s*,\s*
 class Emulator:
     description = "CPU (emulated)"
 
-    def __init__(self, image: Image, limits: Limits) -> None:
+    def __init__(self, image: LoadableImage, limits: Limits) -> None:
         host.processor()  # refuse an unknown host before using its memory
         if not image.ptx:
             raise InputError(

@@ -5,25 +5,25 @@ from itertools import islice
 
 from ptxtool.demangle import demangle
 from ptxtool.errors import message
+from ptxtool.formats.ptx.lines import function_at, instruction_at, source_places
+from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.run.emulator import abi
 from ptxtool.run.emulator.abi import State, Thread
 from ptxtool.run.emulator.block import Block
 from ptxtool.run.emulator.memory import Memory
-from ptxtool.run.reader.lines import function_at, instruction_at, source_places
-from ptxtool.run.reader.module import Module
 
 _MAX_FRAMES = 12
 _MAX_WAITS = 4
 
 
-def failure(headline: str, module: Module, block: Block, thread: int, *advice: str) -> str:
+def failure(headline: str, module: PtxModule, block: Block, thread: int, *advice: str) -> str:
     site = next(block.sites(thread), None)
     instruction = f", at '{instruction_at(module, site)}'" if site else ""
     who = f"in {_thread(block, thread)} of block {block.place}{instruction}"
     return message(headline, *_trace(module, block, thread), who, *advice)
 
 
-def deadlock(module: Module, block: Block) -> str:
+def deadlock(module: PtxModule, block: Block) -> str:
     waits = [
         (state, tuple(block.sites(thread))) if state != State.DONE else None
         for thread, state in enumerate(block.states)
@@ -64,7 +64,7 @@ def _thread(block: Block, thread: int) -> str:
     return f"thread {tid}"
 
 
-def _trace(module: Module, block: Block, thread: int) -> list[str]:
+def _trace(module: PtxModule, block: Block, thread: int) -> list[str]:
     lines = []
     for depth, site in enumerate(islice(block.sites(thread), _MAX_FRAMES + 1)):
         if depth == _MAX_FRAMES:

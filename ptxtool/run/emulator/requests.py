@@ -3,7 +3,8 @@
 import ctypes
 import time
 
-from ptxtool.run.device import EXIT_VARIABLE, Aborted, KernelError
+from ptxtool.errors import Aborted, KernelError
+from ptxtool.run.device import EXIT_VARIABLE
 from ptxtool.run.emulator import abi, host, reports
 from ptxtool.run.emulator.abi import State, Thread
 from ptxtool.run.emulator.block import Block

@@ -3,11 +3,11 @@
 import re
 
 from ptxtool.errors import InputError
+from ptxtool.formats.ptx.declarations import NAME, Declaration
+from ptxtool.formats.ptx.literals import Unreadable, integer, is_literal, literal_bits
+from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.run.emulator.abi import CODE, SLOT_BITS, WINDOWS, padded
 from ptxtool.run.emulator.memory import Memory, Region
-from ptxtool.run.reader.declarations import NAME, Declaration
-from ptxtool.run.reader.literals import Unreadable, integer, is_literal, literal_bits
-from ptxtool.run.reader.module import Module
 
 _MASKED = re.compile(r"0[xX][fF]{2}((?:00)*)\((.*)\)")
 _ADDRESS = re.compile(rf"(?:generic\(({NAME})\)|({NAME}))([+-].+)?")
@@ -18,7 +18,7 @@ _INITIALISER_TOKEN = re.compile(r"[{}]|[^{},]+")
 
 
 class Symbols:
-    def __init__(self, module: Module, memory: Memory) -> None:
+    def __init__(self, module: PtxModule, memory: Memory) -> None:
         self.module = module
         self._memory = memory
         self.functions = list(module.functions.values())

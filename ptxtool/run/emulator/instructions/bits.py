@@ -1,10 +1,10 @@
 """Logic, shifts and bit fields."""
 
+from ptxtool.formats.ptx.literals import integer
 from ptxtool.run.emulator.instructions.integer import WORDS
 from ptxtool.run.emulator.instructions.table import BITS, INTEGERS, formula, rule
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import PRED, S32, TYPES, U8, U32, Value, join
-from ptxtool.run.reader.literals import integer
 
 formula("and", f"pred {BITS}", lambda a, b: a & b)
 formula("or", f"pred {BITS}", lambda a, b: a | b)

@@ -1,5 +1,7 @@
 """Branches, calls and the ways for a thread to end. The statement at index n has the label sn."""
 
+from ptxtool.formats.ptx.body import split
+from ptxtool.formats.ptx.literals import Unreadable, is_literal
 from ptxtool.run.emulator.abi import CALL_HEADER, CALLEE_BITS, REGISTER_ARGUMENTS, State, padded
 from ptxtool.run.emulator.instructions.table import rule
 from ptxtool.run.emulator.translate.linkage import (
@@ -11,8 +13,6 @@ from ptxtool.run.emulator.translate.linkage import (
 )
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import U32, U64, Value, unsigned
-from ptxtool.run.reader.body import split
-from ptxtool.run.reader.literals import Unreadable, is_literal
 
 rule("ret", "", "uni")(lambda op: op.leave("br label %leave"))
 rule("bra", "", "uni")(

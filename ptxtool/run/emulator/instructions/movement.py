@@ -1,10 +1,10 @@
 """Moves, loads and stores, address conversions and the local stack."""
 
+from ptxtool.formats.ptx.literals import integer
 from ptxtool.run.emulator.abi import GLOBAL_END, SLOT_BITS, WINDOWS, State
 from ptxtool.run.emulator.instructions.table import SCALARS, formula, rule
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import PRED, U32, U64, Type, Value
-from ptxtool.run.reader.literals import integer
 
 # Without clusters, a cluster's shared memory is the block's.
 SPACES = "global const local shared shared::cta shared::cluster param param::entry param::func"

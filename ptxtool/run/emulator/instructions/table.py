@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import TYPES, Type, Value
-from ptxtool.run.reader.literals import Unreadable
 
 SIGNED, UNSIGNED, BITS = "s16 s32 s64", "u16 u32 u64", "b16 b32 b64"
 INTEGERS = f"{SIGNED} {UNSIGNED}"

@@ -1,5 +1,9 @@
 """Where one activation of a function keeps its registers, parameters and local variables."""
 
+from ptxtool.formats.ptx.body import Scope
+from ptxtool.formats.ptx.declarations import Declaration
+from ptxtool.formats.ptx.literals import Unreadable
+from ptxtool.formats.ptx.module import Function, inner_name
 from ptxtool.run.emulator.abi import CALL_HEADER, padded
 from ptxtool.run.emulator.translate.linkage import (
     Linkage,
@@ -7,11 +11,7 @@ from ptxtool.run.emulator.translate.linkage import (
     parameter_offsets,
     result_in_memory,
 )
-from ptxtool.run.emulator.translate.values import U64, Code, Type, Value, unsigned
-from ptxtool.run.reader.body import Scope
-from ptxtool.run.reader.declarations import Declaration
-from ptxtool.run.reader.literals import Unreadable
-from ptxtool.run.reader.module import Function, inner_name
+from ptxtool.run.emulator.translate.values import U64, IrWriter, Type, Value, unsigned
 
 Register = tuple[str, int]  # its name in the IR, and its width
 CARRY: Register = ("%carry", 1)
@@ -22,7 +22,7 @@ class Frame:
 
     def __init__(self, linkage: Linkage, function: Function) -> None:
         self.linkage, self.function = linkage, function
-        self.code = Code()
+        self.code = IrWriter()
         self.scope = Scope()
         self.scope.declared = {each.name: each for each in function.parameters + function.results}
         if len(function.results) > 1:

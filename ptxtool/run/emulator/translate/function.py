@@ -4,14 +4,14 @@ Quick code counts its calls and loop iterations. When the count runs out it asks
 begins at that very place, hands it the registers, and returns when that code does.
 """
 
+from ptxtool.formats.ptx.body import Statement, read_body
+from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.run.emulator.abi import REGISTER_ARGUMENTS, State, padded
 from ptxtool.run.emulator.instructions import decode
 from ptxtool.run.emulator.translate.frame import Frame
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import PRED, U64, Value, unsigned
-from ptxtool.run.reader.body import Statement, read_body
-from ptxtool.run.reader.literals import Unreadable
 
 START = -1
 _ARGUMENTS = ", ".join(f"i64 %a{index}" for index in range(REGISTER_ARGUMENTS))

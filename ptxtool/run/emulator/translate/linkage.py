@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ptxtool.formats.ptx.module import Function, PtxModule
 from ptxtool.run.emulator.abi import CALL_HEADER, REGISTER_ARGUMENTS, padded
 from ptxtool.run.emulator.symbols import Symbols
-from ptxtool.run.reader.module import Function, Module
 
 _PARAMETER_ARRAY = re.compile(r"\.param\s[^;,\[]*\[(\d+)\]")
 
@@ -61,7 +61,7 @@ def signature(function: Function) -> tuple[int, int]:
     return arguments, result_in_memory(sum(each.size for each in function.results))
 
 
-def largest_frame(module: Module) -> int:
+def largest_frame(module: PtxModule) -> int:
     """A generous bound on the host stack that one function takes."""
     longest = max((len(each.body or ()) for each in module.functions.values()), default=0)
     arrays = sum(map(int, _PARAMETER_ARRAY.findall(module.text)))

@@ -2,14 +2,14 @@
 
 import re
 
+from ptxtool.formats.ptx.body import Statement
+from ptxtool.formats.ptx.declarations import NAME
+from ptxtool.formats.ptx.literals import Unreadable, integer, is_literal, literal_bits
 from ptxtool.run.emulator import abi
 from ptxtool.run.emulator.abi import State
 from ptxtool.run.emulator.translate.frame import Frame
 from ptxtool.run.emulator.translate.special import special_register
 from ptxtool.run.emulator.translate.values import PRED, U64, Type, Value, join, unsigned
-from ptxtool.run.reader.body import Statement
-from ptxtool.run.reader.declarations import NAME
-from ptxtool.run.reader.literals import Unreadable, integer, is_literal, literal_bits
 
 _DISPLACED = re.compile(rf"({NAME})([+-].+)?")
 _REACHES = {reach: index << 8 for index, reach in enumerate(abi.REACH)}

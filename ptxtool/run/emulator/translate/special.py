@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.run.emulator.abi import WARP_SIZE, Grid, State, Thread
 from ptxtool.run.emulator.translate.linkage import pointer
 from ptxtool.run.emulator.translate.values import U32, U64, Value
-from ptxtool.run.reader.literals import Unreadable
 
 if TYPE_CHECKING:
     from ptxtool.run.emulator.translate.operation import Operation

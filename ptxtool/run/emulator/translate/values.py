@@ -40,7 +40,7 @@ def doubled(type: Type) -> Type:
     return TYPES[f"{type.kind}{2 * type.bits}"]
 
 
-class Code:
+class IrWriter:
     """The body of one IR function, as it is written."""
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ class Value:
 
     __slots__ = ("code", "text", "type")
 
-    def __init__(self, code: Code, type: Type, text: str) -> None:
+    def __init__(self, code: IrWriter, type: Type, text: str) -> None:
         self.code, self.type, self.text = code, type, text
 
     def __str__(self) -> str:

@@ -1,0 +1,1 @@
+"""Files as bytes and text: archives, containers, fatbins, ELF, cubins and PTX."""

@@ -1,0 +1,70 @@
+"""This machine's GPUs, through the CUDA driver."""
+
+import ctypes
+import os
+from typing import Any
+
+from ptxtool.errors import Aborted, InputError, NoGpu, ToolError, message
+
+_LIBRARY = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
+_ADVICE = {
+    "CUDA_ERROR_NO_BINARY_FOR_GPU": "link it with this GPU among the architectures (--arch native)",
+    "CUDA_ERROR_UNSUPPORTED_PTX_VERSION": "update the driver, or link for this GPU (--arch native)",
+    "CUDA_ERROR_OUT_OF_MEMORY": "try a smaller --stack-size or --heap-size",
+    "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES": "launch fewer threads in each block",
+}
+
+
+class CudaDriver:
+    """Calls into cuda-bindings that return the result alone, and name a failure."""
+
+    def __init__(self) -> None:
+        try:
+            ctypes.CDLL(_LIBRARY)  # much quicker than finding out from the bindings
+        except OSError:
+            raise _no_gpu(f"NVIDIA's driver ({_LIBRARY}) is not installed") from None
+        from cuda.bindings import driver
+
+        self.api: Any = driver
+        status = driver.cuInit(0)[0]
+        if status:
+            raise _no_gpu(f"cuInit gave {status.name}")
+        self.devices = [self("cuDeviceGet", i) for i in range(self("cuDeviceGetCount"))]
+        if not self.devices:
+            raise _no_gpu("the driver lists no device")
+
+    def __call__(
+        self, name: str, *args: object, absent: str = "", error: type[ToolError] = InputError
+    ) -> Any:
+        """`absent` is the status that means "there is none", and gives None."""
+        status, *results = getattr(self.api, name)(*args)
+        if status.name == absent:
+            return None
+        if status:
+            cause = (self.api.cuGetErrorString(status)[1] or b"").decode()
+            kind = Aborted if status.name == "CUDA_ERROR_ASSERT" else error
+            raise kind(
+                message(f"{name} failed: {status.name}", cause, _ADVICE.get(status.name, ""))
+            )
+        return results[0] if len(results) == 1 else results
+
+    def attribute(self, device: object, name: str) -> int:
+        attribute = getattr(self.api.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
+        return int(self("cuDeviceGetAttribute", attribute, device))
+
+    def architecture(self, device: object) -> int:
+        major = self.attribute(device, "COMPUTE_CAPABILITY_MAJOR")
+        return 10 * major + self.attribute(device, "COMPUTE_CAPABILITY_MINOR")
+
+
+def _no_gpu(reason: str) -> NoGpu:
+    return NoGpu(message(f"no GPU: {reason}", "'--device cpu' runs on the emulator"))
+
+
+def installed_architectures() -> list[int]:
+    """Such as [90]; empty where there is no driver or no GPU."""
+    try:
+        cuda = CudaDriver()
+    except NoGpu:
+        return []
+    return sorted({cuda.architecture(device) for device in cuda.devices})

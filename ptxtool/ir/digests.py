@@ -1,0 +1,57 @@
+"""A hash of each definition, which an edit elsewhere in its module leaves alone."""
+
+import re
+
+from ptxtool.cache import digest
+from ptxtool.ir.globals import Global
+from ptxtool.ir.module import IrModule
+
+# What LLVM numbers or names across the whole module: nodes, attribute groups and struct types.
+_SHARED = re.compile(r'[!#]\d+|%(?:[a-zA-Z_$.][-\w$.]*|"[^"]*")')
+
+
+class Digests:
+    def __init__(self, module: IrModule) -> None:
+        self._module, nodes = module, module.metadata
+        self._spelt = {group: str(words) for group, words in module.attributes.items()}
+        self._spelt |= {name: self._short(module.layout.literal(name)) for name in module.types}
+        # Full debug information ties everything together, and types with numbers for names
+        # cannot be told from values. The whole module then counts for each of its definitions.
+        has_types = any(unit.get("emissionKind") == "FullDebug" for _, unit in nodes.units())
+        self._is_one_piece = has_types or any(name[1].isdigit() for name in module.types)
+        if self._is_one_piece:
+            self._context = self._short(str(module))
+        else:
+            named = (f"{name} {' '.join(listed)}" for name, listed in nodes.named.items())
+            self._context = self._short(self._on_its_own(" ".join([*module.assembly, *named])))
+
+    def of(self, item: Global, declarations: list[Global]) -> str:
+        """`declarations` are those that it mentions."""
+        if self._is_one_piece:
+            return self._short(self._context + item.name)
+        text = "\n".join([item.text, *(each.text for each in declarations)])
+        return self._short(self._context + self._on_its_own(text))
+
+    def _on_its_own(self, text: str) -> str:
+        """With all that it refers to spelt out, and its nodes numbered in the order of use."""
+        numbers: dict[str, str] = {}
+        waiting, texts, done = [text], self._module.metadata.texts, []
+
+        def spell_out(match: re.Match[str]) -> str:
+            word = match[0]
+            if word[0] != "!":
+                return self._spelt.get(word, word)
+            if word not in numbers:
+                numbers[word] = f"!{len(numbers)}"
+                waiting.append(texts[word])
+            return numbers[word]
+
+        while waiting:
+            batch = "\n".join(waiting)
+            waiting.clear()
+            done.append(_SHARED.sub(spell_out, batch))
+        return "\n".join(done)
+
+    @staticmethod
+    def _short(text: str) -> str:
+        return digest(text.encode())[:32]

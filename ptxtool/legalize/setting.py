@@ -1,0 +1,21 @@
+"""What the repairs of a partition know about its link."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ptxtool.arch import Arch
+from ptxtool.ir import llvm
+
+
+class Setting(NamedTuple):
+    arch: Arch
+    ptx_version: int = 0
+    speed_level: int = 0
+    debug_info: str = "lines"
+    constructors: Sequence[str] = ()  # to evaluate, in order
+    asks_for_arch: bool = False  # whether any of its code did, through __nvvm_reflect
+    miscalled: Collection[str] = ()  # functions that some call has another prototype for
+    symbols: Collection[str] = ()  # all that the partition defines or uses
+
+    def machine(self) -> llvm.Machine:
+        return llvm.machine(str(self.arch), self.ptx_version, self.speed_level)

@@ -1,0 +1,112 @@
+"""One partition, in a worker: merge, optimise, legalise, emit PTX, assemble."""
+
+from pathlib import Path
+
+from ptxtool.formats.ptx.merge import with_lines_only
+from ptxtool.ir import llvm
+from ptxtool.ir.syntax import spell
+from ptxtool.legalize import passes
+from ptxtool.legalize.constructors import Unevaluated
+from ptxtool.legalize.setting import Setting
+from ptxtool.link.codegen.cut import cut
+from ptxtool.link.split.partitions import INTERNAL
+from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
+from ptxtool.toolkit import nvidia
+from ptxtool.workers.pool import printed_so_far
+from ptxtool.workers.timeline import in_worker
+
+_OPTIONS = (
+    "-expand-fp-convert-bits=64",  # wider conversions would call a library that does not exist
+    "-disable-auto-upgrade-debug-info",  # it verifies the module, which prepare has done
+)
+
+
+def compile_partition(task: Task) -> Compiled:
+    recipe = task.recipe
+    if recipe.ptx_digest:
+        whole = task.texts[0].decode()
+        result = Compiled(with_lines_only(whole))
+        # Its DWARF cannot be merged with other PTX, but the cubin can have it.
+        to_assemble = whole if recipe.policy.debug_info == "full" else result.ptx
+    else:
+        result = _to_ptx(task)
+        to_assemble = result.ptx
+    _save(task, "ptx", result.ptx)
+    if result.failed or recipe.assembly == PTX_ONLY:
+        return result
+    with in_worker.span("ptxas"):
+        cubin, log = nvidia.ptxas(
+            task.toolkit,
+            to_assemble,
+            recipe.arch,
+            recipe.policy,
+            recipe.assembly,
+            recipe.ptxas_options,
+        )
+    if cubin and task.save_as:
+        Path(f"{task.save_as}.cubin").write_bytes(cubin)
+    return result._replace(cubin=cubin or b"", ptxas_log=log, failed=cubin is None)
+
+
+def _to_ptx(task: Task) -> Compiled:
+    recipe, setting = task.recipe, _setting(task)
+    llvm.set_options([*_OPTIONS, *recipe.llvm_options])
+    target = setting.machine()
+    with in_worker.span("merge"):
+        modules = list(map(cut, task.texts, recipe.slices))
+        for module in modules:
+            passes.on_partition(passes.BOUND, module, setting)
+        native = llvm.merge(modules)
+    _save(task, "merged.ll", native)
+    with in_worker.span("optimise"):
+        if recipe.constructors:
+            try:
+                native = _after(passes.MERGED, native, setting)
+            except Unevaluated as left:
+                return Compiled("", failed=True, unevaluated=left.args)
+        _optimize(native, target, recipe)
+    with in_worker.span("legalise"):
+        if (repaired := _after(passes.OPTIMIZED, native, setting)) is not native:
+            llvm.run_passes(native := repaired, "always_inliner", target=target)
+    _save(task, "final.ll", native)
+    with in_worker.span("emit PTX"):
+        ptx = passes.on_ptx(llvm.emit(native, target), setting)
+    return Compiled(ptx, llvm_log=printed_so_far())
+
+
+def _setting(task: Task) -> Setting:
+    recipe = task.recipe
+    bindings = [each for piece in recipe.slices for each in piece.bindings.values() if each]
+    taken = (each.name for piece in recipe.slices for each in piece.taken.values())
+    return Setting(
+        recipe.arch,
+        task.toolkit.ptx_version,
+        recipe.policy.speed_level,
+        recipe.policy.debug_info,
+        recipe.constructors,
+        recipe.asks_for_arch,
+        miscalled={spell(each.name) for each in bindings if each.adapt_calls},
+        symbols={*taken, *(each.name for each in bindings)},
+    )
+
+
+def _optimize(native: llvm.Native, target: llvm.Machine, recipe: Recipe) -> None:
+    taken = (each for piece in recipe.slices for each in piece.taken.values())
+    llvm.internalize(native, (each.name for each in taken if each.role == INTERNAL))
+    unroll = recipe.policy.optimization != "size"
+    llvm.optimize(native, target, recipe.policy.speed_level, unroll=unroll)
+    if not recipe.policy.speed_level:
+        llvm.run_passes(native, "global_dead_code_eliminate", target=target)
+
+
+def _after(phase: passes.OfAPartition, native: llvm.Native, setting: Setting) -> llvm.Native:
+    """The same object, if no repair had anything to do."""
+    module = llvm.text_of(native)
+    before = str(module)
+    passes.on_partition(phase, module, setting)
+    return native if (after := str(module)) == before else llvm.parse(after)
+
+
+def _save(task: Task, suffix: str, contents: object) -> None:
+    if task.save_as:
+        Path(f"{task.save_as}.{suffix}").write_text(str(contents), encoding="utf-8")

@@ -1,0 +1,49 @@
+"""Compile every partition for every architecture, unless the cache has it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxtool.cache import Cache, key_of
+from ptxtool.link.job import Job
+from ptxtool.link.split.plan import Part
+from ptxtool.link.split.tasks import Compiled, Task
+from ptxtool.prepare.preparer import tool_identity
+from ptxtool.workers.pool import Crash, Workers
+
+
+def task_for(job: Job, part: Part, save_as: Path | None = None) -> Task:
+    return Task(part.recipe, [unit.text for unit in part.units], job.toolkit, save_as)
+
+
+def compile_all(
+    job: Job, parts: Sequence[Part], cache: Cache, workers: Workers
+) -> list[tuple[Part, Compiled]]:
+    tools = (tool_identity(), job.toolkit.version, job.toolkit.ptx_version)
+    keys = [key_of(tools, part.recipe) for part in parts]
+    stored = [None if job.save_temps else cache.get(key) for key in keys]
+    results: list[Compiled | Crash | None] = [Compiled.decode(s) if s else None for s in stored]
+    missing = [index for index, result in enumerate(results) if result is None]
+    if missing:
+        from ptxtool.link.codegen.backend import compile_partition
+
+        def keep(position: int, result: Compiled) -> None:
+            if not result.failed:
+                cache.put(keys[missing[position]], result.encode())
+
+        tasks = [task_for(job, parts[i], _save_as(job, parts[i], i)) for i in missing]
+        fresh = workers.map("compile", compile_partition, tasks, keep)
+        for index, result in zip(missing, fresh, strict=True):
+            results[index] = result
+    done = [result for result in results if isinstance(result, Compiled) and not result.failed]
+    if len(done) < len(parts):
+        from ptxtool.link.codegen.failures import raise_for
+
+        raise_for(job, list(zip(parts, results, strict=True)), workers)
+    return list(zip(parts, done, strict=True))
+
+
+def _save_as(job: Job, part: Part, index: int) -> Path | None:
+    if not job.save_temps:
+        return None
+    job.save_temps.mkdir(parents=True, exist_ok=True)
+    return job.save_temps.absolute() / f"{job.output.stem}.{part.recipe.arch}.{index}"

@@ -1,1 +1,0 @@
-"""Compile: turn each recipe into PTX and a cubin, or find them in the cache."""

@@ -1,0 +1,1 @@
+"""Prepare: an input goes in, and repaired definitions come out, each described and hashed."""

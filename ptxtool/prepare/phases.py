@@ -1,0 +1,31 @@
+"""Prepare one piece of device code. This runs in a worker, since damaged bitcode can kill LLVM."""
+
+from ptxtool.errors import InputError
+from ptxtool.inputs.code import DeviceCode
+from ptxtool.ir import llvm
+from ptxtool.ir.module import IrModule
+from ptxtool.legalize import passes
+from ptxtool.prepare import describe, foreign, unoptimized
+from ptxtool.prepare.reading import MAX_NESTING, read_ir
+from ptxtool.prepare.summary import Prepared
+
+
+def prepare(code: DeviceCode, *, remarks: bool = False) -> Prepared:
+    if code.form == "cubin":
+        return foreign.cubin(code)
+    if code.form == "ptx":
+        return foreign.ptx(code)
+    try:
+        return prepare_ir(llvm.text_of(read_ir(code)), remarks=remarks)
+    except RecursionError:
+        limit = f"the limit of {MAX_NESTING} levels"
+        raise InputError(f"{code.name} has a type or constant nested deeper than {limit}") from None
+
+
+def prepare_ir(module: IrModule, *, remarks: bool = False) -> Prepared:
+    findings = passes.on_input(passes.AS_WRITTEN, module)
+    said = unoptimized.simplify(module, remarks) if unoptimized.take_marks(module) else ""
+    before = describe.take_placement(module)
+    findings += passes.on_input(passes.SIMPLIFIED, module)
+    summary = describe.summary_of(module, before, findings)._replace(remarks=said)
+    return Prepared(summary, str(module).encode())

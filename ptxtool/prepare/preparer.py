@@ -1,0 +1,105 @@
+"""Prepare inputs in parallel, or find them in the cache."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from ptxtool.cache import Cache, digest, key_of
+from ptxtool.errors import InputError, InternalError, ToolError, message
+from ptxtool.inputs import objects
+from ptxtool.inputs.code import DeviceCode
+from ptxtool.prepare.summary import Prepared
+from ptxtool.workers.pool import Crash, Workers
+
+_BATCH_BYTES = 1 << 20
+
+
+@cache
+def tool_identity() -> str:
+    """Changes with any code that could change a cached result."""
+    import llvmlite
+
+    package = Path(__file__).parents[1]
+    folders = ("formats", "ir", "legalize", "link", "prepare", "toolkit")
+    sources = sorted(path for folder in folders for path in (package / folder).rglob("*.py"))
+    return key_of(llvmlite.__version__, digest(b"".join(map(Path.read_bytes, sources))))
+
+
+class Preparer:
+    def __init__(self, cache: Cache, workers: Workers, *, remarks: bool = False) -> None:
+        self._cache, self._workers, self._remarks = cache, workers, remarks
+        self._keys: dict[int, tuple[DeviceCode, str]] = {}
+        self._prepared: dict[str, Prepared] = {}
+
+    def __call__(self, codes: Sequence[DeviceCode]) -> list[Prepared]:
+        wanted = {self._key(code): code for code in codes}
+        for key in wanted.keys() - self._prepared.keys():
+            if stored := self._cache.get(key):
+                self._prepared[key] = Prepared.decode(stored)
+        if missing := [code for key, code in wanted.items() if key not in self._prepared]:
+            self._prepare(missing)
+        return [self._prepared[self._key(code)] for code in codes]
+
+    def _key(self, code: DeviceCode) -> str:
+        if id(code) not in self._keys:
+            key = key_of(tool_identity(), self._remarks, code.form, digest(code.data))
+            self._keys[id(code)] = code, key
+        return self._keys[id(code)][1]
+
+    def _prepare(self, codes: list[DeviceCode]) -> None:
+        from ptxtool.prepare import phases, reading  # before the workers fork
+
+        prepare = partial(_each, partial(phases.prepare, remarks=self._remarks))
+        # A task for each small file would cost more than reading it.
+        total = sum(len(code.data) for code in codes)
+        count = min(len(codes), max(self._workers.limit, total // _BATCH_BYTES))
+        codes.sort(key=lambda code: -len(code.data))
+        batches = [codes[start::count] for start in range(count)]
+        problems: list[str] = []
+        while batches:
+            results = self._workers.map("prepare", prepare, batches)
+            finished, batches = zip(batches, results, strict=True), []
+            for batch, result in finished:
+                if not isinstance(result, Crash):
+                    problems += self._keep(batch, result)
+                elif len(batch) > 1:
+                    batches += [batch[::2], batch[1::2]]
+                elif result.is_our_bug:
+                    headline = f"a bug in ptxtool stopped it from reading {batch[0].name}"
+                    raise InternalError(message(headline, *result.log.splitlines()))
+                else:
+                    problems.append(reading.damaged(batch[0], result.last_words))
+        if problems:
+            raise InputError(*sorted(problems))
+
+    def _keep(self, codes: list[DeviceCode], results: list[bytes | str]) -> list[str]:
+        for code, result in zip(codes, results, strict=True):
+            if isinstance(result, bytes):
+                self._prepared[self._key(code)] = Prepared.decode(result)
+                self._cache.put(self._key(code), result)
+        return [result for result in results if isinstance(result, str)]
+
+
+def _each(prepare: Callable[[DeviceCode], Prepared], codes: list[DeviceCode]) -> list[bytes | str]:
+    """The result, or what is wrong."""
+    results: list[bytes | str] = []
+    for code in codes:
+        try:
+            results.append(prepare(code).encode())
+        except ToolError as error:
+            results.append(str(error))
+    return results
+
+
+def assemble(source: Path) -> bytes:
+    """An IR file as verified bitcode."""
+    from ptxtool.prepare import reading
+
+    codes = [code for each in objects.read(source).objects for code in each.code]
+    if len(codes) != 1 or codes[0].form not in ("ll", "bitcode"):
+        raise InputError(f"{source} is not one module of LLVM IR")
+    with Workers(1) as workers:
+        (result,) = workers.map("read", reading.as_bitcode, codes)
+    if isinstance(result, Crash):
+        raise InputError(reading.damaged(codes[0], result.last_words))
+    return result

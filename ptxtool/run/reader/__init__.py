@@ -1,1 +1,0 @@
-"""Reads PTX text: a module's declarations at once, and a function's statements on demand."""

@@ -1,0 +1,56 @@
+"""Learn what the kernels of a PTX module use, by assembling it whole, as the driver would."""
+
+from functools import partial
+from typing import NamedTuple
+
+from ptxtool.arch import Arch
+from ptxtool.cache import Cache, key_of
+from ptxtool.errors import InputError, InternalError, message
+from ptxtool.formats.cubin import Kernel, read_cubin
+from ptxtool.policy import Policy
+from ptxtool.toolkit import nvidia
+from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.workers.pool import Crash, Workers
+
+_OPTIMIZED = Policy("", "O3", "none", False)
+_DEBUG = Policy("", "none", "full", False)
+
+
+class Ptx(NamedTuple):
+    name: str  # for messages
+    text: str
+    arch: Arch
+    full_debug: bool
+
+
+class TooNewError(InputError):
+    """The PTX may be sound, but it comes from a newer toolkit."""
+
+
+def assembled_kernels(
+    modules: list[Ptx], toolkit: Toolkit, cache: Cache, workers: Workers
+) -> list[list[Kernel]]:
+    keys = [key_of("whole ptx", toolkit.version, *module[1:]) for module in modules]
+    cubins = [cache.get(key) or b"" for key in keys]
+    missing = [index for index, cubin in enumerate(cubins) if not cubin]
+    results = workers.map("assemble", partial(_assemble, toolkit), [modules[i] for i in missing])
+    for index, result in zip(missing, results, strict=True):
+        if isinstance(result, Crash):
+            raise InternalError(message("ptxas could not be run", result.last_words))
+        cubins[index] = result
+        cache.put(keys[index], result)
+    return [read_cubin(cubin, ptx.name).kernels for cubin, ptx in zip(cubins, modules, strict=True)]
+
+
+def _assemble(toolkit: Toolkit, ptx: Ptx) -> bytes:
+    policy = _DEBUG if ptx.full_debug else _OPTIMIZED
+    cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy)
+    if not cubin and "Unresolved extern function" in log:  # it has yet to be linked
+        cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, nvidia.RELOCATABLE)
+    if not cubin:
+        errors = [each for each in nvidia.messages(log) if each.severity != "warning"]
+        errors = [each for each in errors if "assembly aborted" not in each.text]
+        lines = [f"line {each.line}: " * bool(each.line) + each.text for each in errors[:5]]
+        kind = TooNewError if "Unsupported .version" in log else InputError
+        raise kind(message(f"ptxas rejects {ptx.name}", *lines or log.splitlines()[-1:]))
+    return cubin
