@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import Literal
 
 from ptxtool.cli.options import Parser
 from ptxtool.files import DATA_ROOT
@@ -27,6 +28,15 @@ def _offload_flags(step: str) -> str:
     return flags.for_the_shell(step, entry_files())
 
 
+def _compile_flags(language: Literal["c", "c++", "cuda"]) -> str:
+    import shlex
+
+    from ptxtool.toolkit import clang
+    from ptxtool.toolkit.cuda import find_toolkit
+
+    return shlex.join(clang.language_flags(clang.find_clang(), language, find_toolkit()))
+
+
 QUESTIONS = {
     "--cmake-dir": ("the value for PyPTX_DIR", lambda: entry_files() / "cmake"),
     "--toolchain-file": (
@@ -36,6 +46,7 @@ QUESTIONS = {
     "--cuda-path": ("the CUDA toolkit in use", _cuda_path),
     "--offload-link-flags": ("what gives us clang's device link", lambda: _offload_flags("link")),
     "--offload-cuda-flags": ("what clang needs to compile CUDA", lambda: _offload_flags("cuda")),
+    "--offload-openmp-flags": ("the same for OpenMP", lambda: _offload_flags("openmp")),
     "--data-dir": ("the folder with the CMake modules and the policies", lambda: DATA_ROOT),
 }
 
@@ -45,5 +56,11 @@ def main(argv: list[str]) -> int:
     group = parser.add_mutually_exclusive_group(required=True)
     for option, (purpose, answer) in QUESTIONS.items():
         group.add_argument(option, dest="answer", action="store_const", const=answer, help=purpose)
-    sys.stdout.buffer.write(os.fsencode(f"{parser.parse_args(argv).answer()}\n"))
+    purpose = "what clang needs to compile device code, in a build that calls it itself"
+    group.add_argument(
+        "--compile-flags", choices=("c", "c++", "cuda"), type=str.lower, help=purpose
+    )
+    args = parser.parse_args(argv)
+    said = _compile_flags(args.compile_flags) if args.compile_flags else args.answer()
+    sys.stdout.buffer.write(os.fsencode(f"{said}\n"))
     return 0

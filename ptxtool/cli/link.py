@@ -15,7 +15,15 @@ from ptxtool.errors import UsageError, message, suggestion
 from ptxtool.files import write_atomically
 from ptxtool.inputs import search
 from ptxtool.link.driver import link
-from ptxtool.link.job import IMAGE_FORMATS, LIBRARY_FORMATS, PROGRAM, Budgets, Job, Source
+from ptxtool.link.job import (
+    IMAGE_FORMATS,
+    LIBRARY_FORMATS,
+    PARTITION_SIZE,
+    PROGRAM,
+    Budgets,
+    Job,
+    Source,
+)
 from ptxtool.policy import policy_for
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.cuda import find_toolkit
@@ -63,6 +71,8 @@ def _parser() -> Parser:
         unit = "N" if budget == "registers" else "BYTES"
         add(f"--max-{budget}", metavar=unit, type=size, help="fail if a kernel uses more")
     add("-j", dest="workers", metavar="N", type=positive, help="workers; default: the free cores")
+    purpose = "IR instructions in a partition; less makes relinks quicker and first links slower"
+    add("--partition-size", metavar="N", type=positive, default=PARTITION_SIZE, help=purpose)
     flag("--no-cache", "neither read nor write the link cache")
     add("--save-temps", metavar="DIR", type=Path, help="keep each partition's IR, PTX and cubin")
     add(
@@ -165,6 +175,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         budgets=budgets,
         remarks=args.remarks,
         why=tuple(args.why),
+        partition_size=args.partition_size,
         workers=args.workers,
         use_cache=not args.no_cache,
         save_temps=args.save_temps,

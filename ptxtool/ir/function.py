@@ -27,6 +27,7 @@ _LABEL = re.compile(rf"\n({NAME}):")
 _RECORD = re.compile(r"\n    #dbg_.*")
 _CALL = rf"^  (?:%{NAME} = )?(?:(?:must|no)?tail )?(?:call|invoke) "
 _DIRECT_CALL = re.compile(rf"call [^@\n]*@(?!llvm\.)({NAME})\(.*")
+_INDIRECT = re.compile(rf" %{NAME}\(")
 _VALUE = re.compile(r" (?:%[\w.]+|-?\d[\w.+-]*)(?=[,)])|, !.*")
 _ODD_INTEGER = re.compile(r"i(?!(?:1|8|16|32|64|128)\b)\d+\b")
 
@@ -49,6 +50,18 @@ class Signature(NamedTuple):
 
     def shape(self, layout: Layout) -> str:
         return shape_of(self.result, self.parameters, self.is_variadic, layout)
+
+    @staticmethod
+    def of(call: Call, name: str) -> "Signature":
+        """That of any function which the call may reach."""
+        parameters = tuple(each.as_passed("") for each in call.arguments[: call.fixed])
+        none = Attributes()
+        return Signature(none, call.result, name, parameters, call.fixed is not None, none)
+
+    def call_with_zeros(self) -> Call:
+        zeros = tuple(each.as_passed("zeroinitializer") for each in self.parameters)
+        fixed = len(zeros) if self.is_variadic else None
+        return Call("", "", "call", Attributes(), self.result, fixed, f"@{self.name}", zeros)
 
 
 @lru_cache(maxsize=1024)
@@ -82,8 +95,8 @@ class Block(NamedTuple):
 class Writer:
     """New instructions, with names that nothing else in their function has."""
 
-    def __init__(self, taken: str = "") -> None:
-        stem = next(stem for n in count() if (stem := f"%new{n}.") not in taken)
+    def __init__(self, taken: str = "", word: str = "new") -> None:
+        stem = next(stem for n in count() if (stem := f"%{word}{n}.") not in taken)
         self._names = (f"{stem}{number}" for number in count())
         self.lines: list[str] = []
 
@@ -186,8 +199,9 @@ class Function(Global):
         if pieces:
             self.text = "".join([*pieces, self.text[done:]])
 
-    def writer(self) -> Writer:
-        return Writer(self.text)
+    def writer(self, word: str) -> Writer:
+        """For `prepend`. Its names start with the word, so that no rewrite takes them meanwhile."""
+        return Writer(self.text, word)
 
     def prepend(self, writer: Writer) -> None:
         """Its lines become the first of the entry block."""
@@ -214,6 +228,14 @@ class Function(Global):
         """None for a parameter or a constant."""
         start = self.text.find(f"\n  {local} = ") + 1
         return parse(self.text[start : self.text.index("\n", start)], start) if start else None
+
+    def instructions_after(self, first: Instruction | Call) -> Iterator[Instruction | Call]:
+        """To the end of its block."""
+        start = self.text.index("\n", first.position) + 1
+        while (line := self.text[start : self.text.find("\n", start)]).startswith("  "):
+            if not line.startswith("    #"):
+                yield parse(line, start)
+            start += len(line) + 1
 
     @property
     def blocks(self) -> list[Block]:
@@ -250,9 +272,14 @@ class Function(Global):
         """Each mention of a global in its code, and whether that is a call of it."""
         return [(name, bool(bracket)) for name, bracket in _MENTION.findall(self._code)]
 
-    @property
-    def calls_indirectly(self) -> bool:
-        return bool(re.search(rf" %{NAME}\(", self.text))
+    def indirect_calls(self) -> list[Call]:
+        lines = (
+            re.finditer(rf"{_CALL}.* %{NAME}\(.*", self.text, re.M)
+            if _INDIRECT.search(self.text)
+            else ()
+        )
+        calls = (parse(line[0], line.start()) for line in lines)
+        return [each for each in calls if isinstance(each, Call) and each.callee.startswith("%")]
 
     def may_use(self, *types: str) -> bool:
         """A quick test, which can say yes wrongly."""

@@ -24,9 +24,9 @@ def round_up(number: int, step: int) -> int:
 
 
 class Layout:
-    def __init__(self, named_types: Mapping[str, str]) -> None:
-        self._named = named_types
-        self._extents: dict[str, Extent] = {}
+    def __init__(self, named_types: Mapping[str, str], given: Mapping[str, Extent] = {}) -> None:
+        """`given` are the scalars and vectors of another data layout."""
+        self._named, self._extents = named_types, dict(given)
 
     def literal(self, text: str) -> str:
         """Types with the named ones spelt out, so that they mean the same in any module."""
@@ -81,6 +81,18 @@ class Layout:
         if own.is_struct:
             return {leaf for member in set(self._body(own).members) for leaf in self.leaves(member)}
         return {own}
+
+    def parts(self, own: Type) -> set[Type]:
+        """It, and all the types within it."""
+        inner = [own.element] if own.is_array else self._body(own).members
+        return {own}.union(*map(self.parts, set(inner)))
+
+    @staticmethod
+    def solid(size: int, alignment: int) -> Type:
+        """A type of this size and alignment, with no padding."""
+        step = min(alignment, 8)
+        words = f"[{size // step} x i{8 * step}]"
+        return Type(words if step == alignment else f"{{ [0 x <{alignment} x i8>], {words} }}")
 
     def offset(self, own: Type, indices: list[int]) -> int:
         """What a getelementptr with constant indices adds."""

@@ -1,14 +1,18 @@
 """llvmlite. LLVM ends the process when it meets an error, so only workers call these."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import llvmlite.binding as binding
 
 from ptxtool.arch import TRIPLE
+from ptxtool.ir.globals import is_intrinsic
+from ptxtool.ir.layout import Extent
 from ptxtool.ir.module import HEADER, IrModule
-from ptxtool.ir.syntax import seal
+from ptxtool.ir.syntax import NAME, seal
+from ptxtool.ir.values import Attributes
 
 Native = Any  # a module inside LLVM
 Machine = Any  # LLVM's description of one GPU
@@ -59,6 +63,27 @@ def internalize(native: Native, names: Iterable[str]) -> None:
         for find in (native.get_function, native.get_global_variable):
             with contextlib.suppress(NameError):
                 find(name).linkage = "internal"
+
+
+def extents(data_layout: str, types: Iterable[str]) -> dict[str, Extent]:
+    target, found = binding.create_target_data(data_layout), {}
+    for each in types:
+        probe = parse(f"@probe = external global {each}")
+        own = probe.get_global_variable("probe").global_value_type
+        found[each] = Extent(target.get_abi_size(own), target.get_abi_alignment(own))
+    return found
+
+
+def unknown_intrinsics(module: IrModule) -> list[str]:
+    """Any function may have a name that starts with `llvm.`, and only LLVM's printer tells."""
+    named = [f for f in module.functions(declared_too=True) if is_intrinsic(f.name)]
+    declared = "\n".join(
+        f"declare {module.layout.literal(str(f.signature._replace(suffix=Attributes())))}"
+        for f in named
+    )
+    return (
+        re.findall(rf"; Unknown intrinsic\n.*?@({NAME})\(", str(parse(declared))) if named else []
+    )
 
 
 def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machine:

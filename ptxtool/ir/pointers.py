@@ -1,28 +1,47 @@
-"""Where the pointers in a function come from."""
+"""Where the pointers in a function come from, and where they go."""
 
+from collections.abc import Iterator
+
+from ptxtool.graphs import reach
 from ptxtool.ir.constants import space_behind
 from ptxtool.ir.function import Function
-from ptxtool.ir.instructions import Instruction
+from ptxtool.ir.instructions import Call, Instruction
 from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, LOCAL
 from ptxtool.ir.values import Operand
+
+_PASS_IT_ON = ("getelementptr", "select", "phi", "addrspacecast")
+
+
+def origins_of(pointer: Operand, function: Function, *, through_casts: bool = True) -> list[str]:
+    """The parameters, constants and other values that it may be an offset from."""
+    origins = []
+
+    def made_from(value: str) -> list[str]:
+        match made := function.definition(value) if value.startswith("%") else None:
+            case Instruction(opcode="addrspacecast") if through_casts:
+                return [made.operands[0].value]
+            case Instruction(opcode="getelementptr"):
+                return [made.operands[1].value]
+            case Instruction(opcode="select"):
+                return [each.value for each in made.operands[1:]]
+            case Instruction(opcode="phi"):
+                return [each for each, _ in made.incoming]
+        origins.append(value)
+        return []
+
+    reach([pointer.value], made_from)
+    return origins
 
 
 def spaces_of(pointer: Operand, function: Function) -> frozenset[int]:
     """The address spaces that it may point into. GENERIC among them means that it could be any."""
     if pointer.type.space:
         return frozenset([pointer.type.space])
-    spaces, values = set(), [pointer.value]
-    for each in values:
-        source = _source(each, function)
-        if isinstance(source, int):
-            spaces.add(source)
-        else:
-            values += [earlier for earlier in source if earlier not in values]
-    return frozenset(spaces)
+    origins = origins_of(pointer, function, through_casts=False)
+    return frozenset(_space_of(each, function) for each in origins)
 
 
-def _source(value: str, function: Function) -> int | list[str]:
-    """An address space, or the pointers that this one is made from."""
+def _space_of(value: str, function: Function) -> int:
     if not value.startswith("%"):
         return space_behind(value)
     for parameter in function.signature.parameters:
@@ -33,10 +52,14 @@ def _source(value: str, function: Function) -> int | list[str]:
             return LOCAL
         case Instruction(opcode="addrspacecast"):
             return made.type.space
-        case Instruction(opcode="getelementptr"):
-            return [made.operands[1].value]
-        case Instruction(opcode="select"):
-            return [each.value for each in made.operands[1:]]
-        case Instruction(opcode="phi"):
-            return [each for each, _ in made.incoming]
     return GENERIC
+
+
+def uses_of(pointer: str, function: Function) -> Iterator[Instruction | Call]:
+    """The users of a pointer, and of all that are made from it."""
+    pointers = [pointer]
+    for each in pointers:
+        for user in function.users(each):
+            yield user
+            if user.opcode in _PASS_IT_ON and user.name not in pointers:
+                pointers.append(user.name)

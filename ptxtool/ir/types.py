@@ -2,7 +2,7 @@
 
 import re
 
-from ptxtool.ir.syntax import NAME, closing, split
+from ptxtool.ir.syntax import NAME, closing, split, unquote
 
 GENERIC, GLOBAL_SPACE, SHARED, CONSTANT, LOCAL = 0, 1, 3, 4, 5
 _FLOAT_BITS = {
@@ -85,6 +85,20 @@ class Type(str):
         """Of a struct that is spelt out."""
         edge = 2 if self.startswith("<{") else 1
         return [*map(Type, split(self[edge:-edge]))] if "{" in self[:2] else []
+
+    @property
+    def name(self) -> str:
+        """Of a named struct, such as `class.std::vector.12`."""
+        return unquote(self[1:]) if self.is_named else ""
+
+    @property
+    def class_name(self) -> str:
+        """As in the source, without template arguments."""
+        return re.sub(r"^\w+\.|\.\d+$|__1::", "", self.name)
+
+    def splat(self, value: object) -> str:
+        """A constant of this type, with the value in every lane."""
+        return f"splat ({self.element} {value})" if self.is_vector else str(value)
 
     def with_element(self, element: str) -> "Type":
         """A vector as long as this one, or a scalar if this is one."""

@@ -89,6 +89,10 @@ class Operand(NamedTuple):
     def plain(self) -> "Operand":
         return Operand(self.type, self.value)
 
+    def as_passed(self, value: str) -> "Operand":
+        """Another value, with only the attributes that say how it travels."""
+        return Operand(self.type, value, self.attributes.only(("byval", "align").__contains__))
+
     @property
     def by_value(self) -> Type:
         """The struct that is copied from behind this pointer, if there is one."""

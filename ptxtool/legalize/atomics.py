@@ -14,10 +14,11 @@ from ptxtool.ir import llvm
 from ptxtool.ir.function import Function, Writer
 from ptxtool.ir.instructions import Instruction, attached
 from ptxtool.ir.module import HEADER, IrModule
-from ptxtool.ir.pointers import spaces_of
-from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, LOCAL, Type
+from ptxtool.ir.pointers import origins_of, spaces_of
+from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, LOCAL, SHARED, Type
 from ptxtool.ir.values import Attributes, Operand
 from ptxtool.legalize.cuda_atomics import NOT_LOCAL
+from ptxtool.legalize.denormals import flushes_denormals
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.setting import Setting
 
@@ -56,6 +57,7 @@ class _Access(NamedTuple):
     order: str
     spaces: frozenset[int]  # where the pointer may point
     is_cudas: bool  # atomicAdd or its kin
+    may_flush: bool
 
     @property
     def may_be_local(self) -> bool:
@@ -140,7 +142,8 @@ def repair(module: IrModule, setting: Setting) -> None:
             _scope(atomic.scope, arch),
             _strongest(*atomic.orders),
             spaces_of(operands[0], function),
-            bool(attached(atomic, NOT_LOCAL)),
+            is_cudas := bool(attached(atomic, NOT_LOCAL)),
+            is_cudas or flushes_denormals(module, function),
         )
         if access.scope == atomic.scope and _is_lowered_right(access, arch):
             return None
@@ -149,9 +152,34 @@ def repair(module: IrModule, setting: Setting) -> None:
 
     for function in module.functions():
         function.rewrite(fence, "fence")
+        function.rewrite(partial(_plain_where_possible, module, function), *_ACCESSES[:2])
         function.rewrite(partial(replace, function), *_ACCESSES)
     for access, name in helpers.items():
         _define(module, name, access, arch)
+
+
+def _plain_where_possible(
+    module: IrModule, function: Function, atomic: Instruction, out: Writer
+) -> Instruction | str | None:
+    """The back end crashes on an atomic load of a constant, and on one of a vector."""
+    first, pointer = atomic.operands
+    if atomic.opcode == "load":
+        origins = (Operand(Type(), each) for each in origins_of(pointer, function))
+        variables = [
+            module.variable(each.mentions[0]) if each.mentions else None for each in origins
+        ]
+        if attached(atomic, "invariant.load") or all(
+            v and v.keyword == "constant" for v in variables
+        ):
+            return atomic._replace(flags=atomic.flags[1:], scope="", orders=())
+    if not first.type.is_vector:
+        return None
+    whole = Type(f"i{8 * module.layout.size(first.type)}")
+    if atomic.opcode == "store":
+        value = Operand(whole, out.value(f"bitcast {first} to {whole}"))
+        return atomic._replace(operands=(value, pointer))
+    out.add(atomic._replace(name=(loaded := out.name()), operands=(Operand(whole), pointer)))
+    return f"bitcast {whole} {loaded} to {first.type}"
 
 
 def _strongest(order: str, on_failure: str = "") -> str:
@@ -177,9 +205,17 @@ def _needs_system_atom(access: _Access, arch: Arch) -> bool:
     )
 
 
+def _needs_loop(access: _Access) -> bool:
+    """`atom.add.f32` flushes denormals outside shared memory, which only CUDA's atomicAdd may. And
+    a bitwise operation on part of a word would be one on the word, at the device's scope."""
+    if (access.kind, access.type) == ("fadd", "float"):
+        return not access.may_flush and access.spaces != {SHARED}
+    return access.kind in ("and", "or", "xor") and access.type.bits < 32 and not access.scope
+
+
 def _is_lowered_right(access: _Access, arch: Arch) -> bool:
     needs_more = _needs_fences(access, arch) or _needs_system_atom(access, arch)
-    return not (access.may_be_local or needs_more)
+    return not (access.may_be_local or needs_more or _needs_loop(access))
 
 
 def _define(module: IrModule, name: str, access: _Access, arch: Arch) -> None:
@@ -197,7 +233,7 @@ def _define(module: IrModule, name: str, access: _Access, arch: Arch) -> None:
             return [instruction, *after, "ret void"]
         return [f"{value} = {instruction}", *after, f"ret {access.result} {value}"]
 
-    before, instruction, after = _on_shared_data(access, arch, size)
+    before, instruction, after = _on_shared_data(module, name, access, arch, size)
     lines = [*before, *result_of(instruction, *after)]
     if access.may_be_local:
         # No other thread can see the stack, so there a plain load and store are atomic.
@@ -213,7 +249,9 @@ def _define(module: IrModule, name: str, access: _Access, arch: Arch) -> None:
     module.add(function(name, *lines))
 
 
-def _on_shared_data(access: _Access, arch: Arch, size: int) -> tuple[list[str], str, list[str]]:
+def _on_shared_data(
+    module: IrModule, name: str, access: _Access, arch: Arch, size: int
+) -> tuple[list[str], str, list[str]]:
     """The instruction for memory that other threads can see, and what goes before and after."""
     before, after, order = [], [], access.order
     if _needs_fences(access, arch):
@@ -223,6 +261,13 @@ def _on_shared_data(access: _Access, arch: Arch, size: int) -> tuple[list[str], 
         if order != "release" and access.kind != "store":
             after.append(f"{fence} acquire")
         order = "monotonic"
+    if _needs_loop(access):
+        module.add(_loop(access, f"{name}.loop"))
+        return (
+            before,
+            f"call {access.type} {name}.loop({access.pointer_type} %p, {access.type} %a)",
+            after,
+        )
     if not _needs_system_atom(access, arch):
         return before, access.instruction(order, size), after
     pointer, value, space = f"{access.pointer_type} %p", "%a", ""
@@ -239,6 +284,27 @@ def _on_shared_data(access: _Access, arch: Arch, size: int) -> tuple[list[str], 
     constraints = f"={register},l,{register},~{{memory}}"
     call = f'asm sideeffect "{atom}", "{constraints}"({pointer}, {access.type} {value})'
     return before, f"call {access.type} {call}", after
+
+
+def _loop(access: _Access, name: str) -> str:
+    own, bits, pointer = access.type, f"i{access.type.bits}", f"{access.pointer_type} %p"
+    how = f"{_syntax(access.scope)} monotonic monotonic, align {own.bits // 8}"
+    return f"""define internal {own} {name}({pointer}, {own} %a) alwaysinline {{
+entry:
+  %first = load volatile {bits}, {pointer}
+  br label %again
+again:
+  %seen = phi {bits} [ %first, %entry ], [ %found, %again ]
+  %old = bitcast {bits} %seen to {own}
+  %new = {access.kind} {own} %old, %a
+  %wanted = bitcast {own} %new to {bits}
+  %pair = cmpxchg {pointer}, {bits} %seen, {bits} %wanted{how}
+  %found = extractvalue {{ {bits}, i1 }} %pair, 0
+  %done = extractvalue {{ {bits}, i1 }} %pair, 1
+  br i1 %done, label %exit, label %again
+exit:
+  ret {own} %old
+}}"""
 
 
 def _without_atomics(function: str) -> str:

@@ -13,7 +13,8 @@ _REGISTER, _HIDDEN_REGISTER = "__cxa_atexit", "ptxtool.at_exit"
 
 
 class Unevaluated(Exception):
-    """Its arguments are the constructors that resist."""
+    """Its arguments are the first constructor that resists, then any destructor that it registers,
+    and that one's object. Later constructors wait for it, and may be sound themselves."""
 
 
 def evaluate(module: IrModule, setting: Setting) -> None:
@@ -44,7 +45,11 @@ def evaluate(module: IrModule, setting: Setting) -> None:
         function.replace(f"@{_HIDDEN_REGISTER}", f"@{_REGISTER}")
     table = module.globals.pop("llvm.global_ctors", None)
     if isinstance(table, Data) and table.variable.mentions:
-        raise Unevaluated(*map(unquote, table.variable.mentions))
+        first = table.variable.mentions[0]
+        function = module.function(first)
+        call = next(function.calls([_REGISTER]), None) if function else None
+        registered = [name for each in call.arguments[:2] for name in each.mentions] if call else []
+        raise Unevaluated(*map(unquote, [first, *registered]))
 
 
 def _used_by(module: IrModule, name: str) -> list[str]:

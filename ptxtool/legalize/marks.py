@@ -5,13 +5,27 @@ Stored objects carry these marks, so they never change their meaning.
 
 # Attributes of functions that no optimiser has seen: C's, and C++'s for by_value.py.
 AS_WRITTEN, OBJECTS_IN_PLACE = "ptxtool-as-written", "ptxtool-objects-in-place"
+WAY_OUT = (
+    "clang does this unless it has the flags that 'ptxtool config --compile-flags c++' prints"
+    " (in an offload build, --offload-cuda-flags or --offload-openmp-flags); compile it with those"
+)
+
+
+def _for_the_front_end(language: str) -> list[str]:
+    words = ["-disable-llvm-passes", "-default-function-attr"]
+    return words + (
+        [AS_WRITTEN] if language == "c" else [OBJECTS_IN_PLACE, "-fpass-by-value-is-noalias"]
+    )
 
 
 def front_end_flags(language: str) -> list[str]:
-    flags = ["-Xclang=-disable-llvm-passes", "-Xclang=-default-function-attr"]
-    if language == "c":
-        return [*flags, f"-Xclang={AS_WRITTEN}"]
-    return [*flags, f"-Xclang={OBJECTS_IN_PLACE}", "-Xclang=-fpass-by-value-is-noalias"]
+    return [f"-Xclang={word}" for word in _for_the_front_end(language)]
+
+
+def offload_flags() -> list[str]:
+    """The host's side has to be optimised. -Xarch_device passes no -Xclang on, but -Wp also hands
+    its words to the front end."""
+    return ["-Xarch_device", ",".join(["-Wp", *_for_the_front_end("c++")])]
 
 
 # For host_layout.py.

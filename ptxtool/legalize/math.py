@@ -39,7 +39,7 @@ def _lowered(module: IrModule, call: Call, _: Writer) -> Call | None:
         return None  # refused as unsupported, if it is reached
     if operation == "canonicalize" and value_type != "bfloat":
         return None
-    if operation.startswith("fpto") and call.result.element.bits <= 64:
+    if operation.startswith("fpto") and 1 < call.result.element.bits <= 64:
         return None
     fast = operation in _APPROXIMABLE and call.attributes.has("afn", "fast")
     name = call.function.replace("llvm.", "ptxtool.fast." if fast else "ptxtool.")

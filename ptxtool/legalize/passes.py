@@ -9,25 +9,36 @@ from ptxtool.legalize import (
     by_value,
     computed_goto,
     constructors,
+    conversions,
+    copies,
     cuda_atomics,
     cycles,
     dead_blocks,
     debug_info,
+    denormals,
     directives,
+    driver_printf,
     exceptions,
     fast_math,
     host_habits,
     host_layout,
     initializers,
+    kernel_parameters,
+    lanes,
     math,
     names,
+    odd_widths,
     openmp,
     plain_printf,
     prototypes,
     reflection,
     shared_memory,
+    shifts,
     signatures,
+    stack,
+    unions,
     unsupported,
+    variadics,
 )
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.setting import Setting
@@ -35,26 +46,42 @@ from ptxtool.legalize.setting import Setting
 OfAnInput = tuple[Callable[[IrModule], Iterable[Finding] | None], ...]
 OfAPartition = tuple[Callable[[IrModule, Setting], None], ...]
 
+# What an option of LLVM's repairs.
+OPTIONS = (
+    "-expand-fp-convert-bits=64",  # wider conversions would call a library that does not exist
+    # Both passes take an address's offset out of an index that may wrap, as a `char` does. Together
+    # they save under 1% of the instructions in NVIDIA's samples, as ptxas does the same work.
+    "-disable-separate-const-offset-from-gep",
+    "-debug-counter=slsr-counter=1000000000",
+)
 # Each input, as clang's front end wrote it.
 AS_WRITTEN: OfAnInput = (
     host_layout.findings,
     host_layout.forget_types,
+    exceptions.repair,
+    dead_blocks.repair,
     cuda_atomics.repair,
     fast_math.repair,
     directives.repair,
+    kernel_parameters.drop_endless_bounds,
+    stack.repair,
+    by_value.findings,
     by_value.repair,
+    variadics.repair,
+    unions.repair,
 )
 # Each input, simplified. Symbols are yet to be resolved, so a repair may call a library.
 SIMPLIFIED: OfAnInput = (
     always_inline.repair,
     reflection.repair,
     host_habits.repair,
-    exceptions.repair,
     computed_goto.repair,
     dead_blocks.repair,
     signatures.repair,
     math.repair,
+    denormals.keep_denormal_inputs,
     plain_printf.repair,
+    driver_printf.repair,
     openmp.repair,
     shared_memory.repair,
     atomics.findings,
@@ -63,7 +90,11 @@ SIMPLIFIED: OfAnInput = (
     unsupported.findings,
 )
 # Each input of a merged library, in place of all the others.
-FOR_A_LIBRARY: OfAnInput = (reflection.repair, host_habits.for_merging)
+FOR_A_LIBRARY: OfAnInput = (
+    unions.repair,  # a merge may give a union the name of a struct that has its members
+    reflection.repair,
+    host_habits.for_merging,
+)
 # Each input's part of a partition, once it has the link's names.
 BOUND: OfAPartition = (prototypes.repair, debug_info.apply_policy)
 # A partition, in one module, if it has constructors.
@@ -76,6 +107,13 @@ OPTIMIZED: OfAPartition = (
     initializers.repair,
     cycles.repair,
     atomics.repair,
+    copies.repair,
+    odd_widths.repair,
+    lanes.repair,
+    conversions.repair,
+    kernel_parameters.repair,
+    shifts.repair,
+    denormals.repair,
     debug_info.describe_as_emitted,
 )
 # What the back end wrote.

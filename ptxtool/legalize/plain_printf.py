@@ -12,9 +12,9 @@ from ptxtool.ir.function import Function, Writer
 from ptxtool.ir.instructions import Call
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.values import Operand
+from ptxtool.legalize.driver_printf import MOST_ARGUMENTS
 from ptxtool.legalize.library_calls import LIBM
 
-_MOST_ARGUMENTS = 32
 _CONVERSION = re.compile(rb"%%|%[-+ #0]*\d{0,3}(?:(?:\.\d{1,2})?(?:l{0,2}[diouxX]|l?[eEfgG])|[cs])")
 
 
@@ -38,4 +38,4 @@ def _is_plain(module: IrModule, format_: Operand) -> bool:
     if text is None:
         return False
     rest, conversions = _CONVERSION.subn(b"", text)
-    return b"%" not in rest and conversions <= _MOST_ARGUMENTS
+    return b"%" not in rest and conversions <= MOST_ARGUMENTS

@@ -1,5 +1,6 @@
 """Calls that disagree with the function they reach, which ptxas does not check."""
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,12 @@ def can_adapt(call: str, definition: str) -> bool:
     if "..." in passed + read and passed != read:
         return False
     return call_result in (result, "void") and passed[: len(read)] == read
+
+
+def may_be_called_as(call: str, definition: str) -> bool:
+    """Through a pointer, where an integer result may also be read at another width."""
+    alike = (re.sub(r"^int\d+", "int", each) for each in (call, definition))
+    return can_adapt(*alike)
 
 
 def _parts(shape: str) -> tuple[str, list[str]]:

@@ -74,7 +74,7 @@ def _give_own_copy(function: Function, table: str, variable: Variable) -> None:
         return load._replace(operands=(loaded, pointer._replace(value=address)))
 
     function.rewrite(without_constant_address, "load")
-    out = function.writer()
+    out = function.writer("table")
     copy = out.value(f"alloca {variable.type}, align {max(variable.alignment, 16)}")
     function.replace(table, copy)
     out.add(f"store {variable.type} {variable.value}, ptr {copy}")

@@ -1,4 +1,5 @@
-"""Parameters and results that PTX cannot pass: empty types and integers of odd widths.
+"""Parameters and results that PTX cannot pass: empty types, integers of odd widths, and
+vectors of those.
 
 Each travels as the integer that has its size, or as one byte. Every function and every call is
 changed by the same rule, so calls through pointers and between inputs still agree.
@@ -17,7 +18,12 @@ _OF_INTEGERS = ("noundef", "signext", "zeroext", "inreg", "range")
 
 
 def repair(module: IrModule) -> None:
-    empty = ["{}", "[0 x", *(name for name in module.types if not module.layout.size(name))]
+    empty = [
+        "{}",
+        "[0 x",
+        " x i1>",
+        *(name for name in module.types if not module.layout.size(name)),
+    ]
     for function in module.functions(declared_too=True):
         is_suspect = function.may_use(*empty) or function.may_use_odd_integers()
         if is_suspect and not is_intrinsic(function.name):
@@ -35,6 +41,8 @@ class _Rewriter:
         size = self._layout.size(own)
         if not size:
             return Type("i8")
+        if own.is_vector:
+            return Type(f"i{size * 8}") if own.element.bits % 8 else None
         odd = 64 < own.bits < size * 8 or (of_kernel and own.bits not in (*_USUAL_WIDTHS, size * 8))
         return Type(f"i{size * 8}") if odd and own.is_integer else None
 
@@ -43,12 +51,14 @@ class _Rewriter:
         signature, parameters = function.signature, []
         if result := self._carrier(signature.result):
             function.rewrite(self._return, "ret")
-        prologue = function.writer()
+        prologue = function.writer("arrived")
         for parameter in signature.parameters:
             if carrier := self._carrier(parameter.passed_type, of_kernel=function.is_kernel):
                 arrived = Operand(carrier, parameter.value)
                 if function.is_definition:
-                    function.replace(arrived.value, prologue.value(_unpacked(parameter, arrived)))
+                    function.replace(
+                        arrived.value, prologue.value(_unpacked(parameter, arrived, prologue))
+                    )
                 parameter = arrived
             parameters.append(_not_returned(parameter) if result else parameter)
         if result:
@@ -61,9 +71,13 @@ class _Rewriter:
     def _packed(self, original: Operand, out: Writer) -> Operand:
         if not (carrier := self._carrier(original.passed_type)):
             return original
-        if not original.passed_type.bits:
+        if not self._layout.size(original.passed_type):
             return Operand(carrier, "0")
-        return Operand(carrier, out.value(f"zext {original.plain} to {carrier}"))
+        bits = _as_integer(original.type)
+        number = out.value(f"bitcast {original.plain} to {bits}")
+        return Operand(
+            carrier, number if bits == carrier else out.value(f"zext {bits} {number} to {carrier}")
+        )
 
     def _return(self, ret: Instruction, out: Writer) -> Instruction:
         return ret._replace(operands=(self._packed(ret.operands[0], out),))
@@ -82,15 +96,21 @@ class _Rewriter:
             arguments=tuple(map(_not_returned, changed.arguments)),
         )
         out.add(changed)
-        return _unpacked(Operand(call.result), Operand(carrier, changed.name))
+        return _unpacked(Operand(call.result), Operand(carrier, changed.name), out)
 
 
-def _unpacked(original: Operand, arrived: Operand) -> str:
+def _as_integer(own: Type) -> str:
+    return f"i{own.length * own.element.bits}"
+
+
+def _unpacked(original: Operand, arrived: Operand, out: Writer) -> str:
     if original.by_value:
         return "alloca i8"
-    if not original.type.bits:
+    if not (original.type.bits or original.type.is_vector):
         return f"freeze {original.type} poison"
-    return f"trunc {arrived} to {original.type}"
+    bits = _as_integer(original.type)
+    number = arrived.value if bits == arrived.type else out.value(f"trunc {arrived} to {bits}")
+    return f"bitcast {bits} {number} to {original.type}"
 
 
 def _not_returned(operand: Operand) -> Operand:

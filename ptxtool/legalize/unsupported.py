@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ptxtool.ir import llvm
 from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Variable, is_intrinsic
 from ptxtool.ir.module import IrModule
@@ -16,11 +17,24 @@ _ARITHMETIC = (
 )
 _MOST_ALIGNED_PARAMETER = 128
 _NO_JUMPS = "a GPU cannot jump between functions; return an error code"
-_INTRINSICS = {
+_NAMED = {
     "llvm.eh.sjlj.setjmp": ("{} uses __builtin_setjmp", _NO_JUMPS),
     "llvm.eh.sjlj.longjmp": ("{} uses __builtin_longjmp", _NO_JUMPS),
     "llvm.clear_cache": ("{} flushes the instruction cache", "device code cannot write code"),
 }
+# Why, and the intrinsics that it is true of.
+_MISSING = {
+    "PTX does not show its stack frames or registers": """
+        addressofreturnaddress sponentry stackaddress stackguard read_register write_register
+        read_volatile_register init.trampoline adjust.trampoline pcmarker experimental.stackmap""",
+    "a GPU has no floating-point environment; each llvm.nvvm intrinsic names its own rounding": """
+        set.rounding get.fpenv set.fpenv reset.fpenv get.fpmode set.fpmode reset.fpmode
+        fptrunc.round experimental.constrained""",
+    "LLVM cannot lower it for this target; write it with plain operations": """
+        memcpy.element memmove.element memset.element clmul sdiv.fix udiv.fix matrix vscale
+        experimental.vector.extract.last.active vector.partial.reduce""",
+}
+_UNKNOWN = "LLVM 22 has no intrinsic of this name; NVIDIA's own NVVM has some that it lacks"
 
 
 def is_in_start_up_section(variable: Variable) -> bool:
@@ -28,13 +42,18 @@ def is_in_start_up_section(variable: Variable) -> bool:
 
 
 def findings(module: IrModule) -> Iterator[Finding]:
-    refused = {name: why for stem, why in _INTRINSICS.items() for name in module.intrinsics(stem)}
+    refused = _refused_intrinsics(module)
     for function in module.functions():
         calls = (
             Finding(function.name, c.position, *refused[c.function])
             for c in function.calls(refused)
         )
-        for kind in calls, _wide_arithmetic(function), _over_aligned(function):
+        for kind in (
+            calls,
+            _wide_arithmetic(function),
+            _over_aligned(function),
+            _odd_operands(module, function),
+        ):
             yield from filter(None, [next(kind, None)])
     for item, variable in module.variables():
         if variable.qualifiers.has("thread_local"):
@@ -50,6 +69,30 @@ def findings(module: IrModule) -> Iterator[Finding]:
         if item.variable.keyword == "ifunc":
             note = "no loader runs its resolver; call through a function pointer"
             yield Finding(item.name, 0, "{} is an ifunc", note)
+
+
+def _refused_intrinsics(module: IrModule) -> dict[str, tuple[str, str]]:
+    notes = dict.fromkeys(llvm.unknown_intrinsics(module), _UNKNOWN)
+    for note, stems in _MISSING.items():
+        notes |= dict.fromkeys(module.intrinsics(*(f"llvm.{each}" for each in stems.split())), note)
+    refused = {name: (f"{{}} calls {name}", note) for name, note in notes.items()}
+    return refused | {name: why for stem, why in _NAMED.items() for name in module.intrinsics(stem)}
+
+
+def _odd_operands(module: IrModule, function: Function) -> Iterator[Finding]:
+    if function.may_use("<vscale x "):  # sealed text has these words nowhere but in the type
+        yield Finding(function.name, 0, "{} uses a scalable vector", "give it a fixed length")
+    for call in function.calls(["asm"]):
+        for own in (
+            *(call.result.members or [call.result]),
+            *(each.type for each in call.arguments),
+        ):
+            if (own.is_vector and module.layout.size(own) > 8) or own.is_struct or own.is_array:
+                what = own if own.is_vector else "a struct or an array"
+                headline = f"{{}} gives assembly an operand that no register holds: {what}"
+                yield Finding(
+                    function.name, call.position, headline, "pass its elements one by one"
+                )
 
 
 def _wide_arithmetic(function: Function) -> Iterator[Finding]:

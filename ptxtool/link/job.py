@@ -10,6 +10,7 @@ from ptxtool.toolkit.cuda import Toolkit
 IMAGE_FORMATS = ("ptx", "cubin", "fatbin")
 LIBRARY_FORMATS = ("bc", "ll")
 PROGRAM = "program"  # a fatbin that has to have start-up code
+PARTITION_SIZE = 2000  # in IR instructions
 
 
 class Source(NamedTuple):
@@ -48,6 +49,7 @@ class Job(NamedTuple):
     budgets: Budgets = Budgets()
     remarks: bool = False
     why: tuple[str, ...] = ()
+    partition_size: int = PARTITION_SIZE
     workers: int | None = None
     use_cache: bool = True
     save_temps: Path | None = None

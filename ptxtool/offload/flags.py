@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ptxtool.errors import InputError, message
 from ptxtool.files import DATA_ROOT
+from ptxtool.legalize import marks
 from ptxtool.toolkit import cuda_headers
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 
@@ -32,6 +33,7 @@ def link_flags(root: Path) -> list[str]:
 
 def cuda_flags(toolkit: Toolkit) -> list[str]:
     flags = ["--offload-new-driver", "-fgpu-rdc", *_LTO, f"--cuda-path={toolkit.root}"]
+    flags += marks.offload_flags()
     flags += [f"-isystem{cuda_headers.AROUND_THE_WRAPPERS}", *cuda_headers.version_macros(toolkit)]
     flags += [f"-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
     # Our folder has a stand-in for each of the commonest libraries, which says what to install.
@@ -40,8 +42,10 @@ def cuda_flags(toolkit: Toolkit) -> list[str]:
 
 
 def openmp_flags(toolkit: Toolkit) -> list[str]:
-    return ["-fopenmp", *_LTO, f"--cuda-path={toolkit.root}"]
+    return ["-fopenmp", *_LTO, f"--cuda-path={toolkit.root}", *marks.offload_flags()]
 
 
 def for_the_shell(step: str, root: Path) -> str:
-    return shlex.join(link_flags(root) if step == "link" else cuda_flags(find_toolkit()))
+    if step == "link":
+        return shlex.join(link_flags(root))
+    return shlex.join((cuda_flags if step == "cuda" else openmp_flags)(find_toolkit()))

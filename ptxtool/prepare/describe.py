@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ptxtool.arch import Arch
 from ptxtool.ir.constants import NotAnAddressError, aliasee, elements
 from ptxtool.ir.digests import Digests
-from ptxtool.ir.function import Function
+from ptxtool.ir.function import Function, Signature
 from ptxtool.ir.globals import Data, Global, is_intrinsic
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import unquote
 from ptxtool.ir.types import SHARED
-from ptxtool.legalize import debug_info, directives, openmp, reflection
+from ptxtool.legalize import by_value, debug_info, directives, openmp, reflection
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.requests import requests_of
 from ptxtool.legalize.unsupported import is_in_start_up_section
@@ -59,8 +59,10 @@ def take_placement(module: IrModule) -> Placement:
     return Placement(comdats, reflection.flushes_denormals(module))
 
 
-def summary_of(module: IrModule, placement: Placement, found: Iterable[Finding]) -> Summary:
-    reader, findings = _Reader(module, placement.comdats), list(found)
+def summary_of(
+    module: IrModule, placement: Placement, found: Iterable[Finding], *, is_foreign: bool
+) -> Summary:
+    reader, findings = _Reader(module, placement.comdats, is_foreign), list(found)
     symbols, needs = [], {}
     for item in module.globals.values():
         if is_built_in(item.name):
@@ -109,7 +111,8 @@ def _assembly_names_any(module: IrModule, names: set[str]) -> bool:
 
 
 class _Reader:
-    def __init__(self, module: IrModule, comdats: dict[str, str]) -> None:
+    def __init__(self, module: IrModule, comdats: dict[str, str], is_foreign: bool) -> None:
+        self._is_foreign = is_foreign
         self._module, self._comdats, self._digests = module, comdats, Digests(module)
         self._managed = directives.managed_variables(module)
         self._shapes: dict[str, str] = {}
@@ -159,7 +162,9 @@ class _Reader:
         features = attributes.value("target-features").split(",")
         families = [each[1:] for each in features if each.startswith("+sm_") and each[-1] == "f"]
         arch = [*families, attributes.value("target-cpu")][0]
-        shapes = item.call_shapes(layout, self._shapes)
+        shapes, indirect = item.call_shapes(layout, self._shapes), item.indirect_calls()
+        passed = (*signature.parameters, *(each for call in indirect for each in call.arguments))
+        copied = [each.by_value for each in passed if self._is_foreign and not item.is_kernel]
         return symbol._replace(
             digest=self._digest(item, (name for name, _ in every)),
             kind=summary.KERNEL if item.is_kernel else summary.FUNCTION,
@@ -174,7 +179,12 @@ class _Reader:
             if attributes.has("alwaysinline")
             else "never" * attributes.has("noinline"),
             limits_registers=attributes.has(*directives.REGISTER_LIMITS),
-            calls_indirectly=item.calls_indirectly,
+            indirect_calls={
+                c.shape(layout): layout.literal(f"declare {Signature.of(c, '_')}") for c in indirect
+            },
+            copied_classes=sorted(
+                {by_value.identity(self._module, t) for t in copied if t.is_named}
+            ),
             asks_for_arch=any(name in reflection.QUERIES for name, _ in every),
         )
 
@@ -200,7 +210,6 @@ class _Reader:
             space=variable.space,
             size=size,
             constant=constant,
-            address_matters=not variable.qualifiers.has("unnamed_addr"),
             for_the_host=for_the_host,
             managed=item.name in self._managed,
         )

@@ -4,7 +4,7 @@ from ptxtool.errors import InputError
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.ir import llvm
 from ptxtool.ir.module import IrModule
-from ptxtool.legalize import passes
+from ptxtool.legalize import by_value, passes
 from ptxtool.prepare import describe, foreign, unoptimized
 from ptxtool.prepare.reading import MAX_NESTING, read_ir
 from ptxtool.prepare.summary import Prepared
@@ -23,9 +23,10 @@ def prepare(code: DeviceCode, *, remarks: bool = False) -> Prepared:
 
 
 def prepare_ir(module: IrModule, *, remarks: bool = False) -> Prepared:
+    in_place, is_foreign = by_value.classes_in_place(module), by_value.is_from_elsewhere(module)
     findings = passes.on_input(passes.AS_WRITTEN, module)
     said = unoptimized.simplify(module, remarks) if unoptimized.take_marks(module) else ""
     before = describe.take_placement(module)
     findings += passes.on_input(passes.SIMPLIFIED, module)
-    summary = describe.summary_of(module, before, findings)._replace(remarks=said)
-    return Prepared(summary, str(module).encode())
+    summary = describe.summary_of(module, before, findings, is_foreign=is_foreign)
+    return Prepared(summary._replace(remarks=said, classes_in_place=in_place), str(module).encode())

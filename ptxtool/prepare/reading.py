@@ -9,6 +9,7 @@ from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT
+from ptxtool.prepare import data_layout
 
 MAX_NESTING = 200
 
@@ -34,6 +35,8 @@ def read_ir(code: DeviceCode) -> llvm.Native:
     if re.search(r"p[0-5]?:32", native.data_layout):
         headline = f"{code.name} was compiled with 32-bit pointers"
         raise InputError(message(headline, "compile it without -fcuda-short-ptr"))
+    if native.data_layout not in ("", DATA_LAYOUT):
+        data_layout.check(llvm.text_of(native), native.data_layout, code.name)
     native.triple, native.data_layout = TRIPLE, DATA_LAYOUT
     return native
 

@@ -27,17 +27,21 @@ class Symbol(NamedTuple):
     arch: str = ""
     inlining: str = ""  # always or never
     limits_registers: bool = False  # a kernel with launch bounds
-    calls_indirectly: bool = False
+    indirect_calls: Mapping[str, str] = {}  # a declaration for each shape
+    copied_classes: Sequence[str] = ()  # that it takes, or passes indirectly, as bytes
     asks_for_arch: bool = False
     # Variables and aliases
     space: int = 0
     size: int = 0
     offset: int = 0  # of an alias within its target
     constant: bool = False
-    address_matters: bool = True
     for_the_host: bool = False  # CUDA's __device__ and __constant__
     managed: bool = False  # CUDA's __managed__
     discardable: bool = False  # emitted by every file that uses it, as templates are
+
+    @property
+    def calls_indirectly(self) -> bool:
+        return bool(self.indirect_calls)
 
     @property
     def is_code(self) -> bool:
@@ -71,6 +75,7 @@ class Summary(NamedTuple):
     indivisible: bool = False  # its assembly, or OpenMP's optimiser, needs all in one module
     ptxas_options: Sequence[str] = ()  # from -Xptxas
     debug_info: str = "none"
+    classes_in_place: Sequence[str] = ()  # see by_value.py
 
 
 class Prepared(NamedTuple):

@@ -3,6 +3,7 @@
 from ptxtool.ir import llvm
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import seal
+from ptxtool.legalize import openmp
 from ptxtool.legalize.marks import AS_WRITTEN, OBJECTS_IN_PLACE
 from ptxtool.prepare.summary import REMARK_OPTIONS
 from ptxtool.workers.pool import printed_so_far
@@ -14,7 +15,8 @@ def take_marks(module: IrModule) -> bool:
     marked = [group for group, words in groups.items() if words.has(AS_WRITTEN, OBJECTS_IN_PLACE)]
     for group in marked:
         groups[group] = groups[group].without(AS_WRITTEN, OBJECTS_IN_PLACE)
-    return bool(marked) and not _is_debug_build(module)
+    # OpenMP's optimiser has to see its runtime, which only the link brings.
+    return bool(marked) and not _is_debug_build(module) and not openmp.flags(module)
 
 
 def _is_debug_build(module: IrModule) -> bool:

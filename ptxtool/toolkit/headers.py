@@ -15,6 +15,8 @@ def header_flags(language: Literal["c", "c++", "cuda"], *, libc: bool = True) ->
         flags = ["-Xclang=-c-isystem", f"-Xclang={INCLUDE_DIR / 'gpu'}"]
     else:
         flags = [f"-cxx-isystem{INCLUDE_DIR / 'gpu'}"]
+    if language != "cuda":
+        flags += [f"--include={INCLUDE_DIR / 'gpu' / '__ptxtool_builtins.h'}"]
     if not libc:
         return flags
     if language == "cuda":

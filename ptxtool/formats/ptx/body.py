@@ -8,7 +8,7 @@ from ptxtool.formats.ptx.literals import Unreadable
 
 _STATEMENT = re.compile(
     rf"""(?:\s++|\.loc\b[^\n]*+)*+(?:
-        (?:@\s*(!?\s*{NAME})\s+)? ([a-z][\w]*+(?:\.\w++|::\w++)*+)(?!\s*:) \s*+([^;]*+);
+        (?:@\s*(!?\s*{NAME})\s+)? ([a-z][\w]*+(?:\.\w++|::\w++)*+)(?![\w$]*\s*:(?!:)) \s*+([^;]*+);
       | ([{{}}])
       | ({NAME})\s*:(?:\s*\.(callprototype|calltargets|branchtargets)\b([^;]*);)?
       | (\.[^;]*+);

@@ -20,6 +20,8 @@ _DECLARED = re.compile(
     rf"(?:\.(visible|extern|weak|common)\s+)?\.(\w+)\s*(?:\.attribute\s*\(.*?\)\s*)?"
     rf"(?:\([^)]*\)|\.\w+|\d+|\s+)*({IDENTIFIER})?"
 )
+_BARE_OPCODES = ("bra", "brkpt", "call", "exit", "pmevent", "ret", "trap")  # need no modifier
+_STATEMENT_START = re.compile(r"(?:[;{}:]|@!?%?[\w$]+|\.loc\b.*\n)\s*\Z")
 _VARIABLE_KINDS = ("global", "const", "shared", "local", "tex", "texref", "surfref", "samplerref")
 
 
@@ -102,14 +104,27 @@ def identifiers(ptx: str) -> list[str]:
 
 
 def rename(ptx: str, names: Mapping[str, str]) -> str:
-    """Rename identifiers all at once, and leave strings, registers and directives alone."""
+    """Rename symbols all at once. One may be spelt like an instruction, which stays."""
     if not names:
         return ptx
     chosen = "|".join(map(re.escape, names))
-    pattern = rf"{_STRING}|(?:{chosen})(?![\w$])"
+    pattern = rf"{_STRING}|\.target\b[\w, \t]*|(?:{chosen})(?![\w$])"
 
     def replace(match: re.Match[str]) -> str:
-        inside_a_word = re.match(r"[\w$.%]", ptx[match.start() - 1 : match.start()])
-        return match[0] if inside_a_word else names.get(match[0], match[0])
+        return names[match[0]] if match[0] in names and _is_symbol(ptx, *match.span()) else match[0]
 
     return re.sub(pattern, replace, ptx)
+
+
+def _is_symbol(ptx: str, start: int, end: int) -> bool:
+    before = ptx[max(0, start - 300) : start]
+    if re.search(r"(?:[\w$.%]|::)\Z", before[-2:]) or re.match(r"\.[a-z]", ptx[end : end + 2]):
+        return False
+    following = ptx[end : end + 100].lstrip()[:1]
+    if ptx[start:end] == "generic" and following == "(":
+        return not before.rstrip().endswith(("=", "{", ",", "("))
+    return (
+        ptx[start:end] not in _BARE_OPCODES
+        or following in ",}+:"
+        or not _STATEMENT_START.search(before)
+    )

@@ -62,6 +62,7 @@ class _Checker:
                 yield self._report.undefined(name, users)
         yield from self._names()
         yield from self._calls()
+        yield from self._conventions()
         yield from self._findings()
         yield from self._managed()
         yield from self._architectures()
@@ -98,6 +99,18 @@ class _Checker:
                         own = callee.symbol.shape
                         if shape != own and not prototypes.can_adapt(shape, own):
                             yield self._report.mismatch(caller, name, shape, callee)
+
+    def _conventions(self) -> Iterator[str]:
+        """A direct call shows a mismatch by its shape, and a virtual one does not."""
+        live, units = self._program.live, self._program.units
+        in_place = {name: unit for unit in units for name in unit.summary.classes_in_place}
+        users = (each for each in live if in_place)
+        taken = {
+            e.uses[name].target for e in users for name in e.symbol.addresses if name in e.uses
+        }
+        for each in (each for each in live if each in taken or each.symbol.calls_indirectly):
+            for name in filter(in_place.__contains__, each.symbol.copied_classes):
+                yield self._report.two_conventions(each, name, in_place[name].code.name)
 
     @cached_property
     def _always_reached(self) -> dict[Definition, Definition | None]:

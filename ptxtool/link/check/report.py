@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ptxtool.demangle import demangle
 from ptxtool.errors import message
-from ptxtool.legalize import exceptions
+from ptxtool.graphs import reach
+from ptxtool.legalize import exceptions, marks
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.check.explain import Explainer, input_name, shown
@@ -120,13 +121,25 @@ class Report:
             note = "note: declare it in one header that both files include"
         return message(headline, *self.explain.use(caller, name), note)
 
+    def two_conventions(self, function: Definition, name: str, other: str) -> str:
+        return message(
+            f"{input_name(function)} passes {name} as a copy of its bytes, and {other} in place",
+            *self.explain.inside(function),
+            f"note: {marks.WAY_OUT}",
+        )
+
     def mismatch(self, caller: Definition, name: str, shape: str, callee: Definition) -> str:
+        units = [each.unit for each in (caller, callee) if each.unit]
+        in_place = any(unit.summary.classes_in_place for unit in units)
+        as_bytes = in_place and shape.count("bytes") != callee.symbol.shape.count("bytes")
         return message(
             f"call does not match the definition of {shown(callee)}",
             *self.explain.use(caller, name),
             f"{input_name(caller)} calls it as {shape}",
             f"{input_name(callee)} defines it as {callee.symbol.shape}",
-            "note: declare it in one header that both files include",
+            f"note: one of them passes a C++ object as a copy of its bytes; {marks.WAY_OUT}"
+            if as_bytes
+            else "note: declare it in one header that both files include",
         )
 
     def finding(self, definition: Definition, finding: Finding) -> str:
@@ -146,13 +159,34 @@ class Report:
             f"note: compile it for {arch} as well, or link for {built_for}",
         )
 
-    def unstarted(self, role: str, function: Definition) -> str:
+    def unstarted(
+        self, role: str, function: Definition, registered: Sequence[Definition] = ()
+    ) -> str:
+        """`registered` are a destructor and its object, if a constructor is left with those."""
+        inside = reach([function], lambda each: filter(_is_compiler_made, each.targets()))
+        touched = list(dict.fromkeys(t for each in inside for t in each.targets() if t.is_users))
+        touched = [each for each in touched if not _is_compiler_made(each)]
+        variables = [each for each in touched if not (each.symbol.is_code or each.symbol.constant)]
+        what = f"{role} {shown(function)}"
+        if registered:
+            role, destructor = "destructor", registered[0]
+            owners = _listed([*map(shown, registered[1:] or variables)])
+            named = "" if _is_compiler_made(destructor) else f" {shown(destructor)}"
+            what = f"the destructor{named} of {owners}"
+        elif _is_compiler_made(function) and variables:
+            what = f"the initialisation of {_listed([*map(shown, variables)])}"
         cause = "it cannot be worked out at link time, and " * (role == "constructor")
-        touched = [shown(t) for t in function.targets() if t.is_users]
+        others = [shown(each) for each in touched if shown(each) not in what]
         return message(
-            f"{role} {shown(function)} in {input_name(function)} would never run",
-            *self.explain.inside(function),
-            f"it uses {_listed(touched)}" if touched else "",
+            f"{what} in {input_name(function)} would never run",
+            *([] if _is_compiler_made(function) else self.explain.inside(function)),
+            f"it uses {_listed(others)}" if others and not registered else "",
             f"note: {cause}loading a module runs no code;",
             "use constant initial values, or do the work in a kernel that the host launches",
         )
+
+
+def _is_compiler_made(definition: Definition) -> bool:
+    return definition.symbol.name.startswith(
+        ("_GLOBAL__", "__cxx_global_", "__dtor_", "_ZGV", ".str")
+    )

@@ -15,10 +15,7 @@ from ptxtool.toolkit import nvidia
 from ptxtool.workers.pool import printed_so_far
 from ptxtool.workers.timeline import in_worker
 
-_OPTIONS = (
-    "-expand-fp-convert-bits=64",  # wider conversions would call a library that does not exist
-    "-disable-auto-upgrade-debug-info",  # it verifies the module, which prepare has done
-)
+_OPTIONS = (*passes.OPTIONS, "-disable-auto-upgrade-debug-info")  # prepare has verified the IR
 
 
 def compile_partition(task: Task) -> Compiled:

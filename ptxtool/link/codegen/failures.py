@@ -66,9 +66,9 @@ class Translator:
         return self._report.explain.inside(function, place=place) if function else [place]
 
     def unevaluated(self, names: Sequence[str]) -> list[str]:
-        # Those after the first wait for it, and may be sound themselves.
         function = self._find(names[0]) or self._program.constructors[0]
-        return [self._report.unstarted("constructor", function)]
+        registered = [*filter(None, map(self._find, names[1:]))]
+        return [self._report.unstarted("constructor", function, registered)]
 
     def tool_errors(self, log: str, ptx: str = "", ptx_file: str = "") -> Iterator[str]:
         errors = [m for m in nvidia.messages(log) if m.severity != "warning"]

@@ -9,7 +9,7 @@ from ptxtool.inputs import objects
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.files import Inputs
 from ptxtool.link.job import PROGRAM, Job
-from ptxtool.link.resolve import provided, roots, tables
+from ptxtool.link.resolve import callbacks, provided, roots, tables
 from ptxtool.link.resolve.binder import Binder
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.resolve.symbols import SymbolTable
@@ -60,6 +60,10 @@ class _Resolver:
         live = self._close()
         if self._add_tables(live):
             live = self._close()
+        if pairs := list(callbacks.miscalled(live)):
+            names = self._named(function for _, function in pairs)
+            self._table.load_generated(tables.as_code(callbacks.as_ir(pairs, names), names))
+            live = self._close()
         is_started = self._is_executable or self._job.constructor_kernels
         host_names, lost_aliases = self._roots()
         if self._has_host:  # such as a template's variable, kept only because it is used
@@ -79,7 +83,12 @@ class _Resolver:
         )
 
     def _roots(self) -> roots.Roots:
-        demanded = [*self._job.exports, *(self._job.registered or ()), tables.KEEP_TABLE]
+        demanded = [
+            *self._job.exports,
+            *(self._job.registered or ()),
+            tables.KEEP_TABLE,
+            callbacks.TABLE,
+        ]
         return roots.find(self._table, demanded, for_a_host=self._has_host)
 
     def _close(self) -> dict[Definition, Definition | None]:
@@ -136,15 +145,16 @@ class _Resolver:
                 functions.append(function.behind_aliases().target or function)
         return functions
 
+    def _named(self, functions: Iterable[Definition]) -> list[str]:
+        """Names by which IR of the linker's own can reach them, even if they are static."""
+        generated = self._binder.generated
+        first = len(generated)
+        generated.update({f"ptxtool.entry.{i}": f for i, f in enumerate(functions, first)})
+        return list(generated)[first:]
+
     def _add_tables(self, live: Iterable[Definition]) -> bool:
         """True if the link needs any tables of the linker's own."""
-        generated = self._binder.generated
-
-        def named(functions: Iterable[Definition]) -> list[str]:
-            first = len(generated)
-            generated.update({f"ptxtool.entry.{i}": f for i, f in enumerate(functions, first)})
-            return list(generated)[first:]
-
+        generated, named = self._binder.generated, self._named
         lines = []
         walkers = [
             d.unit for d in live if d.unit and tables.BOUNDS.intersection(d.symbol.addresses)

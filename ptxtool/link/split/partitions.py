@@ -10,7 +10,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 from ptxtool.graphs import components, reach
-from ptxtool.ir.types import CONSTANT, SHARED
+from ptxtool.ir.types import SHARED
+from ptxtool.link.job import PARTITION_SIZE
 from ptxtool.link.resolve.program import Definition, Program
 from ptxtool.prepare.summary import FUNCTION, VARIABLE
 
@@ -19,7 +20,6 @@ Partition = dict[Definition, str]
 
 # In IR instructions. LLVM inlines functions of up to about 550 on this target.
 _INLINE_LIMIT = 700
-_PARTITION_LIMIT = 2000
 _FOLDED_CONSTANT_BYTES = 4096
 
 
@@ -32,11 +32,11 @@ def whole(program: Program) -> list[Partition]:
     return [{each: VISIBLE if each in program.host_names else INTERNAL for each in definitions}]
 
 
-def split(program: Program, *, optimized: bool) -> list[Partition]:
+def split(program: Program, size: int, *, optimized: bool) -> list[Partition]:
     """The costliest partition comes first."""
     if program.constructors or any(unit.summary.indivisible for unit in program.units):
         return whole(program)
-    plan = _Plan(program, optimized)
+    plan = _Plan(program, size, optimized)
     groups = list(_grouped(plan.clusters(), plan.limit()))
     if len(groups) < 2:
         return whole(program)
@@ -82,8 +82,8 @@ def _grouped(clusters: list[_Cluster], limit: int, bit: int = 63) -> Iterator[li
 
 
 class _Plan:
-    def __init__(self, program: Program, optimized: bool) -> None:
-        self._program, self._optimized = program, optimized
+    def __init__(self, program: Program, size: int, optimized: bool) -> None:
+        self._program, self._size, self._optimized = program, size, optimized
         self._definitions = [each for each in program.live if each.is_ir]
         self._addressed = {
             target
@@ -110,20 +110,22 @@ class _Plan:
             if len(group) > 1 or each in each.targets() or symbol.space == SHARED:
                 continue
             if symbol.kind == FUNCTION:
-                small = self._optimized and not symbol.inlining and cost <= _INLINE_LIMIT
+                small = (
+                    self._optimized
+                    and not symbol.inlining
+                    and cost <= min(_INLINE_LIMIT, self._size)
+                )
                 portable = small or symbol.inlining == "always"
             else:
-                copies_fit = symbol.space != CONSTANT or self._needs_home(each)
-                portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES and copies_fit
+                portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES
             if portable and (self._optimized or not self._needs_home(each)):
                 self._portable.add(each)
 
     def _needs_home(self, definition: Definition) -> bool:
         if definition in self._program.host_names or not self._program.live[definition]:
             return True
-        if definition.symbol.kind == VARIABLE:
-            return definition.symbol.address_matters
-        return definition in self._addressed
+        # Even a string literal: it may share its address with another, but cannot have two.
+        return definition.symbol.kind == VARIABLE or definition in self._addressed
 
     def _place(self, group: list[Definition]) -> None:
         """All its users have been placed."""
@@ -132,7 +134,7 @@ class _Plan:
         if group[0] not in self._portable or self._needs_home(group[0]):
             cost = sum(self._costs[each] for each in group)
             home = next(iter(users)) if len(users) == 1 else None
-            if not home or (self._may_leave(group) and home.cost + cost > _PARTITION_LIMIT):
+            if not home or (self._may_leave(group) and home.cost + cost > self._size):
                 home = _Cluster(min(group, key=lambda each: each.symbol.name))
             home.cost += cost
             self._home |= dict.fromkeys(group, home)
@@ -164,7 +166,7 @@ class _Plan:
     def limit(self) -> int:
         """Large programs get larger partitions, in steps so that few edits cross one."""
         total = sum(self._costs[each] for each in self._home)
-        return _PARTITION_LIMIT << ((total // (32 * _PARTITION_LIMIT)).bit_length() + 1) // 2
+        return self._size << ((total // (32 * PARTITION_SIZE)).bit_length() + 1) // 2
 
     def partitions(self, groups: list[list[_Cluster]]) -> list[Partition]:
         number = {cluster: index for index, group in enumerate(groups) for cluster in group}

@@ -46,7 +46,7 @@ def plan(job: Job, program: Program) -> list[Part]:
     unmergeable = wants_ptx and job.policy.debug_info == "full"
     can_join = job.toolkit.has("nvlink")
     if can_join and (wants_cubin or not unmergeable):
-        partitions = split(program, optimized=job.policy.speed_level > 0)
+        partitions = split(program, job.partition_size, optimized=job.policy.speed_level > 0)
     # On its own, ptxas drops an exported function that no kernel calls.
     exports = can_join and KEEP_TABLE in program.host_names.values()
     if not wants_cubin:

@@ -40,7 +40,7 @@ class Compiled(NamedTuple):
     llvm_log: str = ""
     ptxas_log: str = ""
     failed: bool = False
-    unevaluated: Sequence[str] = ()  # constructors
+    unevaluated: Sequence[str] = ()  # see constructors.Unevaluated
 
     def encode(self) -> bytes:
         ptx = self.ptx.encode()

@@ -66,6 +66,17 @@ def _arithmetic(op: Operation) -> Value:
     return _each_lane(op, 2, lambda a, b: _compute(op, f"f{op.name}", a, b))
 
 
+@rule("add sub fma", "f32, f16 bf16", f"{ROUNDINGS} sat")
+def _mixed_precision(op: Operation) -> Value:
+    """The last source is a float, and those before it are narrow."""
+    last, operation = (3, "fma") if op.name == "fma" else (2, f"f{op.name}")
+    narrow = (formats.widened(op.source(index, op.types[1])) for index in range(1, last))
+    result = _compute(
+        op, operation, *(each.convert("fptrunc", F32) for each in narrow), op.source(last)
+    )
+    return formats.clamped(result) if op.has("sat") else result
+
+
 @rule("div", "f32", "approx ftz")
 def _quick_divide(op: Operation) -> Value:
     def divide(a: Value, b: Value) -> Value:

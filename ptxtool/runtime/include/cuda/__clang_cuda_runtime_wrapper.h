@@ -38,15 +38,8 @@ extern "C" __PTX_AS_ON_THE_HOST __attribute__((device)) void free(void *);
 #define __ldcv __ptx_wrappers_ldcv
 #define __stwt __ptx_wrappers_stwt
 
-// They compare these as signed numbers. The link gives a plain atomic the scope in its name.
-#define __nvvm_atom_cta_max_gen_ui __nvvm_atom_max_gen_ui
-#define __nvvm_atom_cta_min_gen_ui __nvvm_atom_min_gen_ui
-#define __nvvm_atom_sys_max_gen_ui __nvvm_atom_max_gen_ui
-#define __nvvm_atom_sys_min_gen_ui __nvvm_atom_min_gen_ui
-#define __nvvm_atom_cta_max_gen_ull __nvvm_atom_max_gen_ull
-#define __nvvm_atom_cta_min_gen_ull __nvvm_atom_min_gen_ull
-#define __nvvm_atom_sys_max_gen_ull __nvvm_atom_max_gen_ull
-#define __nvvm_atom_sys_min_gen_ull __nvvm_atom_min_gen_ull
+#include "../gpu/__ptxtool_builtins.h" // the link gives each atomic the scope in its wrapper's name
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
 
 // Declares the device's runtime API. Left defined, it would have Thrust launch from kernels.
 #pragma push_macro("__CUDACC_RDC__")

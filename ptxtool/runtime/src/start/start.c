@@ -44,7 +44,9 @@ NORETURN void __ptxtool_stop(int status) {
 KERNEL void _begin(int argc, char **argv, char **envp) {
   if (&environ) environ = envp;
   clear_errno();
-  for (Function **entry = __init_array_start; entry != __init_array_end; entry++) CALL (*entry)();
+  /* As in glibc, a constructor may take main's arguments. */
+  for (Function **entry = __init_array_start; entry != __init_array_end; entry++)
+    CALL((void (*)(int, char **, char **)) * entry)(argc, argv, envp);
 }
 
 KERNEL void _start(int argc, char **argv, char **envp, int *status) {

@@ -1,0 +1,14 @@
+/* clang compares as signed numbers in these. The plain ones are right, and reach further. */
+#pragma once
+#define __nvvm_atom_cta_max_gen_ui __nvvm_atom_max_gen_ui
+#define __nvvm_atom_cta_min_gen_ui __nvvm_atom_min_gen_ui
+#define __nvvm_atom_sys_max_gen_ui __nvvm_atom_max_gen_ui
+#define __nvvm_atom_sys_min_gen_ui __nvvm_atom_min_gen_ui
+#define __nvvm_atom_cta_max_gen_ul __nvvm_atom_max_gen_ul
+#define __nvvm_atom_cta_min_gen_ul __nvvm_atom_min_gen_ul
+#define __nvvm_atom_sys_max_gen_ul __nvvm_atom_max_gen_ul
+#define __nvvm_atom_sys_min_gen_ul __nvvm_atom_min_gen_ul
+#define __nvvm_atom_cta_max_gen_ull __nvvm_atom_max_gen_ull
+#define __nvvm_atom_cta_min_gen_ull __nvvm_atom_min_gen_ull
+#define __nvvm_atom_sys_max_gen_ull __nvvm_atom_max_gen_ull
+#define __nvvm_atom_sys_min_gen_ull __nvvm_atom_min_gen_ull
