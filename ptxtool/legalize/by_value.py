@@ -96,17 +96,9 @@ def _found_out(module: IrModule, wanted: Callable[[Function], bool]) -> dict[Typ
     for function in filter(wanted, _passing_classes(module) if is_from_elsewhere(module) else ()):
         for call in function.calls(having="byval(%"):
             for argument in call.arguments:
-                # An optimised callee that only reads its copy does no harm.
-                is_suspect = argument.by_value.is_named and not _only_reads(module, call, argument)
-                if is_suspect and _is_a_temporary_object(function, argument):
+                if argument.by_value.is_named and _is_a_temporary_object(function, argument):
                     found.setdefault(argument.by_value, function)
     return found
-
-
-def _only_reads(module: IrModule, call: Call, argument: Operand) -> bool:
-    callee, index = module.function(call.function), call.arguments.index(argument)
-    parameters = callee.signature.parameters[index : index + 1] if callee else ()
-    return any(each.attributes.has("readonly", "readnone") for each in parameters)
 
 
 def _is_a_temporary_object(function: Function, argument: Operand) -> bool:

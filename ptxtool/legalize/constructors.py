@@ -46,8 +46,8 @@ def evaluate(module: IrModule, setting: Setting) -> None:
     table = module.globals.pop("llvm.global_ctors", None)
     if isinstance(table, Data) and table.variable.mentions:
         first = table.variable.mentions[0]
-        function = module.function(first)
-        call = next(function.calls([_REGISTER]), None) if function else None
+        reached = map(module.function, reach([first], lambda name: _used_by(module, name)))
+        call = next((call for each in reached if each for call in each.calls([_REGISTER])), None)
         registered = [name for each in call.arguments[:2] for name in each.mentions] if call else []
         raise Unevaluated(*map(unquote, [first, *registered]))
 

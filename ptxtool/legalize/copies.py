@@ -71,11 +71,13 @@ def _keep_loads_apart(module: IrModule, function: Function) -> None:
         users = function.users(load.name) if size >= _LOOPS_FROM else []
         if len(users) != 1 or users[0].opcode != "store":
             return None
-        out.add(load._replace(name=(value := out.name())))
         if size <= _MOST_IN_REGISTERS:
+            out.add(load._replace(name=(value := out.name())))
             return f"freeze {Operand(load.type, value)}"
-        slot = slots.value(f"alloca {load.type}")
-        out.add(f"store {load.type} {value}, ptr {slot}")
+        slot, pointer = slots.value(f"alloca {load.type}"), load.operands[1]
+        source = f"{pointer.type} align {load.alignment} {pointer.value}"
+        volatile = str("volatile" in load.flags).lower()
+        out.add(f"call void @llvm.memcpy(ptr {slot}, {source}, i64 {size}, i1 {volatile})")
         return f"load {load.type}, ptr {slot}"
 
     function.rewrite(apart, "load")

@@ -26,6 +26,12 @@ def asks(function: "Function") -> bool:
     return any(function.calls(QUERIES))
 
 
+def questions(module: "IrModule") -> set[str]:
+    """The strings that are asked. LLVM has to see their text, and nothing sees their address."""
+    calls = (call for function in module.functions() for call in function.calls(QUERIES))
+    return {name for call in calls for name in call.arguments[0].mentions}
+
+
 def repair(module: "IrModule") -> None:
     """Inputs may disagree about flushing denormals, so one that says gets its own answer now."""
     own_answer = module.metadata.flag(_FLUSHING)

@@ -115,6 +115,7 @@ class _Reader:
         self._is_foreign = is_foreign
         self._module, self._comdats, self._digests = module, comdats, Digests(module)
         self._managed = directives.managed_variables(module)
+        self._questions = reflection.questions(module)
         self._shapes: dict[str, str] = {}
         lists = map(module.variable, ("llvm.used", "llvm.compiler.used"))
         self.used = {unquote(name) for each in lists if each for name in each.mentions}
@@ -210,6 +211,7 @@ class _Reader:
             space=variable.space,
             size=size,
             constant=constant,
+            is_question=item.name in self._questions,
             for_the_host=for_the_host,
             managed=item.name in self._managed,
         )

@@ -35,6 +35,7 @@ class Symbol(NamedTuple):
     size: int = 0
     offset: int = 0  # of an alias within its target
     constant: bool = False
+    is_question: bool = False  # for __nvvm_reflect
     for_the_host: bool = False  # CUDA's __device__ and __constant__
     managed: bool = False  # CUDA's __managed__
     discardable: bool = False  # emitted by every file that uses it, as templates are

@@ -1,4 +1,5 @@
 import random
+import re
 
 from ptxtool.formats.ptx.statements import rename, statements, without_comments
 
@@ -21,3 +22,18 @@ def test_strings_and_comments_never_split_a_statement_or_get_renamed():
         renamed = rename(plain, {"old": "new"})
         assert renamed.count("new") == 3
         assert renamed.replace("new", "old") == plain
+
+
+def test_a_symbol_may_be_spelt_like_an_instruction_or_a_keyword():
+    ptx = """.target sm_80, debug
+      .global .u64 <mul>[2] = {generic(<generic>), <ret>}, <debug>[1] = {<exit>};
+      .func (.param .b32 r) <generic>(.param .b32 a);
+      .entry k() {
+        .loc 1 2 3
+        call (r), <call>, (a);
+        @!%p1 ret; mul.lo.u32 %r, %r, 2; ld.shared::cta.u32 %r, [<cta>+4];
+        { call.uni
+          <exit>;
+        } done: exit; mov.u64 %d, <ret>; ret; }"""
+    names = {name: f"{name}$1" for name in re.findall(r"<(\w+)>", ptx)}
+    assert rename(re.sub(r"<(\w+)>", r"\1", ptx), names) == re.sub(r"<(\w+)>", r"\1$1", ptx)

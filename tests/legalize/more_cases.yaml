@@ -138,7 +138,7 @@
       struct Guard { ~Guard() { *log = 1; } } guard;
       extern "C" KERNEL void k() {}
   expect: refuses
-  must_mention: [constructor]
+  must_mention: ['the destructor Guard::~Guard() of guard']
 
 - name: init-array-section
   sources:
@@ -397,3 +397,156 @@
     lib.c: |
       extern inline __attribute__((gnu_inline, always_inline)) int twice(int n) { return 2 * n; }
       int from_c(int n) { return twice(n); }
+
+- name: atomic-part-of-a-word-keeps-its-scope
+  sources:
+    k.c: |
+      KERNEL void k(char *p, short *q) {
+        __atomic_fetch_or(p, 1, __ATOMIC_RELAXED), __atomic_fetch_xor(q, 1, __ATOMIC_RELAXED);
+      }
+  right_ptx: ['atom\S*\.sys']
+  wrong_ptx: 'atom\.(?!\S*sys)'
+
+- name: atomic-add-of-cuda-is-one-instruction
+  sources:
+    k.cu: |
+      extern "C" __global__ void k(float *p) { atomicAdd(p, 1); }
+  right_ptx: ['(atom|red)\S*\.add\.f32']
+  wrong_ptx: '\.cas\.|fence|membar'
+
+- name: atomic-load-through-restrict
+  sources:
+    k.cu: |
+      const int fixed[2] = {1, 2};
+      extern "C" __global__ void k(const int *__restrict__ in, int *__restrict__ out) {
+        *out = __atomic_load_n(in, __ATOMIC_ACQUIRE) + __atomic_load_n(&fixed[*out], __ATOMIC_RELAXED);
+        out[1] = ((const volatile int *)in)[1];
+      }
+  right_ptx: ['ld\.acquire', 'ld\.volatile']
+
+- name: atomic-vector
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p, ptr %q) {
+        %v = load atomic <2 x float>, ptr %p acquire, align 8
+        store atomic <2 x float> %v, ptr %q release, align 8
+        ret void
+      }
+  right_ptx: ['ld\.acquire\S*64', 'st\.release\S*64']
+
+- name: atomic-unsigned-builtin-with-a-scope
+  sources:
+    k.c: |
+      KERNEL void k(unsigned *p, unsigned n) { __nvvm_atom_cta_max_gen_ui(p, n); }
+  right_ptx: ['max\.u32']
+  report: https://github.com/llvm/llvm-project/pull/200735
+
+- name: kernel-parameter-address-compared
+  sources:
+    k.cu: |
+      struct S { int a[8]; };
+      extern "C" __global__ void k(S s, int i, int **q, int *out) { *out = s.a + i == *q ? s.a[i] : 0; }
+
+- name: kernel-bounds-beyond-32-bits
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p) "nvvm.maxntid"="641,6700417,1" {
+        %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+        store i32 %t, ptr %p
+        ret void
+      }
+  right_ptx: ['%tid\.x']
+  report: https://github.com/llvm/llvm-project/pull/201245
+
+- name: call-vector-of-bits
+  sources:
+    k.ll: |
+      define <8 x i1> @flip(<8 x i1> %v, <3 x i1> %unused) noinline {
+        %r = xor <8 x i1> %v, splat (i1 true)
+        ret <8 x i1> %r
+      }
+      define ptx_kernel void @k(ptr %p, <8 x i1> %v) {
+        %r = call <8 x i1> @flip(<8 x i1> %v, <3 x i1> zeroinitializer)
+        store <8 x i1> %r, ptr %p
+        ret void
+      }
+  wrong_ptx: '\.b8 \w+\[1\]'
+
+- name: denormal-results-only
+  sources:
+    k.ll: |
+      define ptx_kernel void @k(ptr %p, float %x, float %y) "denormal-fp-math-f32"="preserve-sign,ieee" {
+        %r = fmul float %x, %y
+        store float %r, ptr %p
+        ret void
+      }
+  wrong_ptx: '\.ftz'
+
+- name: bfloat-compared-while-flushing
+  arch: sm_90
+  cflags: [-fgpu-flush-denormals-to-zero]
+  sources:
+    k.cu: |
+      extern "C" __global__ void k(__bf16 *x, int *less) { *less = x[0] < x[1]; }
+
+- name: cluster-group
+  arch: sm_90
+  sources:
+    k.cu: |
+      #include <cooperative_groups.h>
+      extern "C" __global__ void k(int *p) { *p = cooperative_groups::this_cluster().block_rank(); }
+  right_ptx: ['%cluster_ctarank']
+
+- name: older-data-layout
+  expect: refuses
+  must_mention: [k.ll, '%entry', data layout]
+  sources:
+    k.ll: |
+      target datalayout = "e-i64:64-v16:16-v32:32-n16:32:64"
+      %entry = type { i64, i128 }
+      define ptx_kernel void @k(ptr %p) {
+        %field = getelementptr %entry, ptr %p, i64 1, i32 1
+        store i128 1, ptr %field
+        ret void
+      }
+
+- name: older-data-layout-that-agrees
+  sources:
+    k.ll: |
+      target datalayout = "e-i64:64-v16:16-v32:32-n16:32:64"
+      %entry = type { i8, double, <2 x float> }
+      define ptx_kernel void @k(ptr %p) {
+        %field = getelementptr %entry, ptr %p, i64 1, i32 1
+        store i128 1, ptr %field
+        ret void
+      }
+
+- name: unknown-intrinsic
+  expect: refuses
+  must_mention: [kernel k calls llvm.nvvm.shfl.sync.i32]
+  sources:
+    k.ll: |
+      declare { i32, i1 } @llvm.nvvm.shfl.sync.i32(i32, i32, i32, i32, i32)
+      define ptx_kernel void @k(ptr %p) {
+        %r = call { i32, i1 } @llvm.nvvm.shfl.sync.i32(i32 15, i32 3, i32 0, i32 1, i32 31)
+        store { i32, i1 } %r, ptr %p
+        ret void
+      }
+
+- name: destructor-names-its-variable
+  expect: refuses
+  must_mention: ['the destructor Log::~Log() of journal']
+  sources:
+    k.cpp: |
+      volatile int closed;
+      struct Log { int lines = 1; __attribute__((noinline)) ~Log() { closed = lines; } };
+      Log journal;
+      extern "C" KERNEL void k(int *p) { *p = journal.lines; }
+
+- name: constructor-names-its-variable
+  expect: refuses
+  must_mention: [the initialisation of start]
+  sources:
+    k.cpp: |
+      long start = __nvvm_read_ptx_sreg_clock64();
+      extern "C" KERNEL void k(long *p) { *p = start; }

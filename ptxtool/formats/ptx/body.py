@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ptxtool.formats.ptx.declarations import NAME, Declaration, read_declarations
-from ptxtool.formats.ptx.literals import Unreadable
+from ptxtool.formats.ptx.literals import Unreadable, integer
 
 _STATEMENT = re.compile(
     rf"""(?:\s++|\.loc\b[^\n]*+)*+(?:
@@ -17,6 +17,7 @@ _STATEMENT = re.compile(
     )""",
     re.VERBOSE,
 )
+_USED_BYTES = re.compile(r'\.pragma\s+"used_bytes_mask (\w+)"\s*')
 _OPERAND = re.compile(r"(?:\{[^}]*\}|\([^)]*\)|\[[^\]]*\]|[^,])+")
 
 
@@ -59,17 +60,20 @@ class Statement(NamedTuple):
     guard: str | None  # %p or !%p
     opcode: str  # with its modifiers
     operands: list[str]  # without white space
+    used_bytes: int = 0  # of a load that was widened: a bit for each byte that matters
 
 
 def read_body(text: str, body: range, outer: Scope) -> list[Statement]:
     """A function's instructions. Its declarations and labels go into their scopes."""
     statements: list[Statement] = []
-    scope, scopes = outer, 0
+    scope, scopes, used_bytes = outer, 0, 0
     for match in _STATEMENT.finditer(text, body.start, body.stop):
         guard, opcode, operands, brace, label, table, entries, directive, junk = match.groups()
         if opcode:
             guard = guard and "".join(guard.split())
-            statements.append(Statement(match.start(2), scope, guard, opcode, split(operands)))
+            site = match.start(2)
+            statements.append(Statement(site, scope, guard, opcode, split(operands), used_bytes))
+            used_bytes = 0
         elif brace == "{":
             scope = Scope(scope)
             scope.number = scopes = scopes + 1
@@ -79,6 +83,8 @@ def read_body(text: str, body: range, outer: Scope) -> list[Statement]:
             scope.branch_tables[label] = split(entries)
         elif label:
             scope.labels[label] = len(statements)
+        elif directive and (mask := _USED_BYTES.fullmatch(directive)):
+            used_bytes = integer(mask[1])
         elif directive and not directive.startswith(".pragma"):
             for each in read_declarations(directive):
                 scope.declared[each.name if each.copies is None else f"{each.name}<>"] = each

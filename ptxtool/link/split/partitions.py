@@ -124,8 +124,10 @@ class _Plan:
     def _needs_home(self, definition: Definition) -> bool:
         if definition in self._program.host_names or not self._program.live[definition]:
             return True
-        # Even a string literal: it may share its address with another, but cannot have two.
-        return definition.symbol.kind == VARIABLE or definition in self._addressed
+        if definition.symbol.kind == VARIABLE:
+            # Even a string literal: it may share its address with another, but cannot have two.
+            return not definition.symbol.is_question
+        return definition in self._addressed
 
     def _place(self, group: list[Definition]) -> None:
         """All its users have been placed."""

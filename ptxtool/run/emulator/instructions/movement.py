@@ -4,7 +4,7 @@ from ptxtool.formats.ptx.literals import integer
 from ptxtool.run.emulator.abi import GLOBAL_END, SLOT_BITS, WINDOWS, State
 from ptxtool.run.emulator.instructions.table import SCALARS, formula, rule
 from ptxtool.run.emulator.translate.operation import Operation
-from ptxtool.run.emulator.translate.values import PRED, U32, U64, Type, Value
+from ptxtool.run.emulator.translate.values import PRED, U32, U64, Type, Value, unsigned
 
 # Without clusters, a cluster's shared memory is the block's.
 SPACES = "global const local shared shared::cta shared::cluster param param::entry param::func"
@@ -72,9 +72,24 @@ def _load(op: Operation) -> None:
     if not _MAY_SPIN.isdisjoint(op.modifiers):
         op.code.emit("call void @poll(i64 1)")
     width, size = width_of(op), op.type.bits // 8
+    if 0 < op.used_bytes.bit_length() < width * size and space_of(op) != "param":
+        return _widened_load(op, width, size)
     pointer = _pointer(op, 1, width * size)
     for index, name in enumerate(op.elements(0, width)):
         op.write(name, load(op, op.type, pointer, index * size))
+
+
+def _widened_load(op: Operation, width: int, size: int) -> None:
+    """It is aligned, so on a GPU its end may lie outside the object. Only the rest is read."""
+    (reach, address), used = op.address(1, space_of(op)), op.used_bytes.bit_length()
+    skip_cache_policy(op)
+    op.require((address & width * size - 1).eq(0), "misaligned read")
+    last = op.locate(reach, address + (used - 1), 1, write=False)
+    for index, name in enumerate(op.elements(0, width)):
+        value = op.code.constant(unsigned(8 * size), 0)
+        for at in range(index * size, min(used, (index + 1) * size)):
+            value |= load(op, unsigned(8), last, at - used + 1).cast(value.type) << 8 * (at % size)
+        op.write(name, value.cast(op.type))
 
 
 @rule("st", _DATA, f"{SPACES} {ORDERS} {HINTS} {VECTORS}")

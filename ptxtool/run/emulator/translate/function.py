@@ -40,7 +40,7 @@ class _Translation:
     def _survey(self) -> None:
         frame = self._frame
         parameters = {each.name: each for each in frame.offsets if each.space == "param"}
-        for index, (_, scope, _, opcode, operands) in enumerate(self._statements):
+        for index, (_, scope, _, opcode, operands, _) in enumerate(self._statements):
             if opcode.startswith(("bra", "brx")) and operands:
                 name = operands[-1]
                 targets = scope.targets(name) if opcode[2] == "x" else [scope.target(name)]

@@ -25,7 +25,7 @@ class Operation:
         modifiers: frozenset[str] = frozenset(),
     ) -> None:
         self.frame, self.code = frame, frame.code
-        self.site, self.scope, _, self.opcode, self._operands = statement
+        self.site, self.scope, _, self.opcode, self._operands, self.used_bytes = statement
         self.name, self.types, self.modifiers = name, types, modifiers
         self.type = types[0] if types else U64
         self.count = len(self._operands)
