@@ -207,9 +207,7 @@ def _on_floats(t):
         if step := other.element.bits - t.element.bits:
             op = "fpext" if step > 0 else "fptrunc"
             yield Case(f"{op} {t} to {other}", (t,), other, f"%r = {op} {t} %a to {other}")
-    for other in map(
-        t.with_element, ("i1", "i8", "i16", "i24", "i32", "i64", "i72", "i128", "i256")
-    ):
+    for other in map(t.with_element, ("i1", "i8", "i16", "i24", "i32", "i64", "i72", "i128")):
         yield from _conversions(t, other)
     for op in ("fmaximum", "fminimum", "fmax", "fmin") if t.is_vector else ():
         yield _intrinsic(f"vector.reduce.{op}", t, 1, t.element, has_signed_zeros="imum" in op)

@@ -206,3 +206,26 @@ def test_every_atomic_builds(project, arch, build_type):
     cubin = project.link("k.cubin", source, "--arch", arch, "--build-type", build_type, *toolkit)
     kernels = set(re.findall(rb"\.text\.k\d+", cubin.read_bytes()))
     assert len(kernels) == source.read_text().count("define")
+
+
+@pytest.mark.parametrize("build_type", BUILD_TYPES)
+def test_integers_are_rounded_once_and_overflow_to_infinity(project, build_type):
+    """The host's back end has both faults too, so tests/generated cannot show them."""
+    cases = [
+        ("sitofp i32", 0x1010001, "bfloat", 0x4B81),
+        ("sitofp i64", -(0x101 << 40) - 1, "bfloat", 0xD781),
+        ("uitofp i128", (0x103 << 100) - 1, "bfloat", 0x7581),
+        ("uitofp i256", 1 << 130, "float", 0x7F800000),
+        ("sitofp i256", -(1 << 200), "float", 0xFF800000),
+        ("sitofp i256", -(1 << 127), "float", 0xFF000000),
+    ]
+    ir = "define ptx_kernel void @k(ptr %out, ptr %in) {\n"
+    for i, (conversion, _, real, _) in enumerate(cases):
+        ir += f"""%from{i} = getelementptr i256, ptr %in, i64 {i}
+          %n{i} = load {conversion.split()[1]}, ptr %from{i}
+          %r{i} = {conversion} %n{i} to {real}
+          %to{i} = getelementptr i32, ptr %out, i64 {i}
+          store {real} %r{i}, ptr %to{i}\n"""
+    given = b"".join(number.to_bytes(32, "little", signed=True) for _, number, _, _ in cases)
+    launched(project, build_type, ir + "ret void }", out := np.zeros(len(cases), "u4"), given)
+    assert [*map(hex, out)] == [hex(case[3]) for case in cases]
