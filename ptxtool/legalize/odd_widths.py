@@ -2,7 +2,7 @@
 
 from ptxtool.ir.function import Writer
 from ptxtool.ir.instructions import Call, Instruction
-from ptxtool.ir.layout import power_of_two_from, round_up
+from ptxtool.ir.layout import round_up
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.types import Type
 from ptxtool.ir.values import Operand
@@ -14,7 +14,6 @@ def repair(module: IrModule, _: Setting) -> None:
     for function in module.functions():
         if function.may_use_odd_integers() or function.may_use(" x i1>"):
             function.rewrite(_store_whole_bytes, "store")
-            function.rewrite(_with_whole_lanes, "extractelement", "insertelement")
             function.rewrite_calls(_as_two_shifts, funnels)
 
 
@@ -30,23 +29,6 @@ def _store_whole_bytes(store: Instruction, out: Writer) -> Instruction | None:
         wide = Type(f"i{round_up(bits, 8)}")
         value = Operand(wide, out.value(f"zext {value} to {wide}"))
     return store._replace(operands=(value, pointer))
-
-
-def _with_whole_lanes(access: Instruction, out: Writer) -> str | None:
-    """A lane that is chosen at run time is found in memory, as if it filled a power of two."""
-    *values, index = access.operands
-    own = access.type.element
-    if not index.is_local or not own.is_integer or own.bits.bit_count() == 1:
-        return None
-    lane = f"i{power_of_two_from(max(own.bits, 8))}"
-    types = [each.type.with_element(lane) for each in values]
-    wide = [
-        Operand(t, out.value(f"zext {each} to {t}")) for each, t in zip(values, types, strict=True)
-    ]
-    out.add(access._replace(name=(value := out.name()), operands=(*wide, index)))
-    if access.opcode == "extractelement":
-        return f"trunc {lane} {value} to {own}"
-    return f"trunc {types[0]} {value} to {access.type}"
 
 
 def _as_two_shifts(funnel: Call, out: Writer) -> str | None:

@@ -82,6 +82,12 @@ def _refused_intrinsics(module: IrModule) -> dict[str, tuple[str, str]]:
 def _odd_operands(module: IrModule, function: Function) -> Iterator[Finding]:
     if function.may_use("<vscale x "):  # sealed text has these words nowhere but in the type
         yield Finding(function.name, 0, "{} uses a scalable vector", "give it a fixed length")
+    if function.may_use_odd_integers():
+        for access in function.instructions("extractelement", "insertelement"):
+            if access.type.element.bits.bit_count() > 1 and access.operands[-1].is_local:
+                headline = f"{{}} chooses a lane of {access.type} at run time"
+                note = "LLVM looks for it in the wrong place; give the lanes a power of two of bits"
+                yield Finding(function.name, access.position, headline, note)
     for call in function.calls(["asm"]):
         for own in (
             *(call.result.members or [call.result]),

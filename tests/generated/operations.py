@@ -269,6 +269,7 @@ def _on_lanes(t):
 def table():
     cases = [case for t in map(Type, INTEGERS) for case in _on_integers(t)]
     cases += [case for t in map(Type, FLOATS) for case in _on_floats(t)]
-    return cases + [
-        case for t in map(Type, INTEGERS + FLOATS) if t.is_vector for case in _on_lanes(t)
-    ]
+    cases += [case for t in map(Type, INTEGERS + FLOATS) if t.is_vector for case in _on_lanes(t)]
+    refused = ("extractelement <3 x i24>", "insertelement <3 x i24>")  # see test_rare_ir.py
+    fitting = (case for case in cases if case.result.length * case.result.element.bits <= 8 * SLOT)
+    return [case for case in fitting if case.name not in refused]

@@ -52,6 +52,7 @@ OTHERS = {
         "void",
         'call void asm sideeffect "", "r"({ i32, i32 } zeroinitializer)',
     ),
+    "lane of odd width": ("i24", "extractelement <2 x i24> <i24 1, i24 2>, i32 %i"),
     "scalable vector": ("<vscale x 1 x i32>", "load <vscale x 1 x i32>, ptr %q"),
     "tail call": ("i32", "tail call i32 %q(i32 %i)"),
     "wide atomic": ("i32", "atomicrmw usub_sat ptr %q, i32 %i seq_cst"),
