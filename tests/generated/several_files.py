@@ -8,7 +8,7 @@ STATICS = ["mul", "ret", "call", "bra", "add", "generic", "debug", "param0", "tr
 HEADER = """#include <stdio.h>
 #include <typeinfo>
 typedef unsigned long Word;
-struct Shape { virtual Word area(Word) const = 0; virtual const char *name() const { return "shape"; } };
+struct Shape { virtual Word area(Word) const = 0; virtual const char *name() const { static const char text[] = "shape"; return text; } };
 struct Seen { const void *address; Word number; };
 template <int N> struct Tally { static Word total; static const int steps[3]; };
 template <int N> Word Tally<N>::total = N;
