@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,15 +12,12 @@ from ptxtool.ir.instructions import (
     attached,
     labels_in,
     parse,
-    shape_of,
-    take_result,
 )
 from ptxtool.ir.layout import Layout
-from ptxtool.ir.syntax import NAME, closing, replace_globals, split
-from ptxtool.ir.types import Type
-from ptxtool.ir.values import Attributes, Operand
+from ptxtool.ir.signature import Signature, parse_signature
+from ptxtool.ir.syntax import NAME, replace_globals
+from ptxtool.ir.values import Attributes
 
-_NAMED = re.compile(rf"@({NAME})\(")
 _MENTION = re.compile(rf"@({NAME})(\(?)")
 _LABEL = re.compile(rf"\n({NAME}):")
 _RECORD = re.compile(r"\n    #dbg_.*")
@@ -32,55 +28,6 @@ _VALUE = re.compile(r" (?:%[\w.]+|-?\d[\w.+-]*)(?=[,)])|, !.*")
 _ODD_INTEGER = re.compile(r"i(?!(?:1|8|16|32|64|128)\b)\d+\b")
 
 Replacement = Instruction | Call | str | None
-
-
-class Signature(NamedTuple):
-    """`<attributes> <result> @<name>(<parameters>) <suffix>`"""
-
-    attributes: Attributes  # the convention, and those of the result
-    result: Type
-    name: str
-    parameters: tuple[Operand, ...]
-    is_variadic: bool
-    suffix: Attributes  # the function's attributes or their group, its comdat, and so on
-
-    def __str__(self) -> str:
-        listed = ", ".join([*map(str, self.parameters), *["..."] * self.is_variadic])
-        return " ".join([*self.attributes, self.result, f"@{self.name}({listed})", *self.suffix])
-
-    def shape(self, layout: Layout) -> str:
-        return shape_of(self.result, self.parameters, self.is_variadic, layout)
-
-    @staticmethod
-    def of(call: Call, name: str) -> "Signature":
-        """That of any function which the call may reach."""
-        parameters = tuple(each.as_passed("") for each in call.arguments[: call.fixed])
-        none = Attributes()
-        return Signature(none, call.result, name, parameters, call.fixed is not None, none)
-
-    def call_with_zeros(self) -> Call:
-        zeros = tuple(each.as_passed("zeroinitializer") for each in self.parameters)
-        fixed = len(zeros) if self.is_variadic else None
-        return Call("", "", "call", Attributes(), self.result, fixed, f"@{self.name}", zeros)
-
-
-@lru_cache(maxsize=1024)
-def _signature(header: str) -> Signature:
-    named = _NAMED.search(header)
-    assert named, header
-    end = closing(header, named.end() - 1)
-    listed, has_body = split(header[named.end() : end - 1]), header.endswith("{")
-    parameters = (Operand.parse_argument(each, named=has_body) for each in listed if each != "...")
-    suffix = re.sub(r"\b(personality|prefix|prologue) (\S+) |(!\S+) (?=!)", _joined, header[end:])
-    words = (word.replace("\0", " ") for word in Attributes.parse(suffix.removesuffix("{")))
-    attributes, result = take_result(split(header[: named.start()], " "))
-    return Signature(
-        attributes, result, named[1], tuple(parameters), "..." in listed, Attributes(words)
-    )
-
-
-def _joined(words: re.Match[str]) -> str:
-    return words[0].replace(" ", "\0")
 
 
 class Block(NamedTuple):
@@ -117,7 +64,7 @@ class Function(Global):
 
     @property
     def signature(self) -> Signature:
-        return _signature(self._header)
+        return parse_signature(self._header)
 
     @signature.setter
     def signature(self, signature: Signature) -> None:
@@ -138,7 +85,7 @@ class Function(Global):
         return "ptx_kernel" in self._header and "ptx_kernel" in self.signature.attributes
 
     def instructions(self, *opcodes: str) -> Iterator[Instruction]:
-        """An opcode may have its first flag with it, as in `load atomic`."""
+        """An opcode may have the start of what follows with it, as in `load atomic` or `load <`."""
         for line in self._lines(opcodes):
             found = parse(line[0], line.start())
             assert isinstance(found, Instruction)
@@ -164,8 +111,8 @@ class Function(Global):
 
     def _lines(self, opcodes: Iterable[str]) -> Iterator[re.Match[str]]:
         if present := [each for each in opcodes if f" {each}" in self.text]:
-            pattern = rf"^  (?:%{NAME} = )?(?:{'|'.join(present)})\b.*"
-            yield from re.finditer(pattern, self.text, re.M)
+            starts = "|".join(re.escape(each) + r"\b" * each[-1].isalpha() for each in present)
+            yield from re.finditer(rf"^  (?:%{NAME} = )?(?:{starts}).*", self.text, re.M)
 
     def _calls(
         self, of: Collection[str] | None, having: str

@@ -10,6 +10,7 @@ from ptxtool.legalize.setting import Setting
 
 _LOOPS_FROM = 128  # bytes
 _MOST_IN_REGISTERS = 512
+_MAY_BE_LARGE = [f"load {start}" for start in ("volatile", "<", "[", "{", "%")]
 
 _MOVE = """\
 define internal void @{name}(ptr %to, ptr %from, i64 %bytes) alwaysinline {{
@@ -38,8 +39,7 @@ def repair(module: IrModule, _: Setting) -> None:
     moves = module.intrinsics("llvm.memmove")
     for function in module.functions():
         function.rewrite_calls(partial(_move, module), moves)
-        if function.may_use(" x ", "load %", "load {", "load <") or function.may_use_odd_integers():
-            _keep_loads_apart(module, function)
+        _keep_loads_apart(module, function)
 
 
 def _move(module: IrModule, move: Call, out: Writer) -> str | None:
@@ -80,6 +80,6 @@ def _keep_loads_apart(module: IrModule, function: Function) -> None:
         out.add(f"call void @llvm.memcpy(ptr {slot}, {source}, i64 {size}, i1 {volatile})")
         return f"load {load.type}, ptr {slot}"
 
-    function.rewrite(apart, "load")
+    function.rewrite(apart, *(["load"] if function.may_use_odd_integers() else _MAY_BE_LARGE))
     if slots.lines:
         function.prepend(slots)

@@ -9,10 +9,10 @@ from ptxtool.ir.module import IrModule
 
 def repair(module: IrModule) -> None:
     for function in module.functions():
-        _prune(function)
+        prune(function)
 
 
-def _prune(function: Function) -> None:
+def prune(function: Function) -> None:
     blocks = {each.label: each for each in function.blocks}
     # A phi may name an entry block by a number that the text does not show, so it lists the dead.
     dead = blocks.keys() - reach([next(iter(blocks))], lambda label: blocks[label].successors)

@@ -6,6 +6,7 @@ from ptxtool.ir.function import Writer
 from ptxtool.ir.instructions import Call
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.values import Attributes
+from ptxtool.legalize import dead_blocks
 
 THROWING = re.compile(
     r"__cxa_(allocate_exception|throw|rethrow|init_primary_exception)|_Unwind_\w+"
@@ -21,6 +22,7 @@ def repair(module: IrModule) -> None:
         if function.options.has("personality"):
             function.options = function.options.without("personality")
             function.rewrite_calls(_call_and_branch, having=" invoke ")
+            dead_blocks.prune(function)
 
 
 def _call_and_branch(invoke: Call, out: Writer) -> str | None:

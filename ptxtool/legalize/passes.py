@@ -59,7 +59,6 @@ AS_WRITTEN: OfAnInput = (
     host_layout.findings,
     host_layout.forget_types,
     exceptions.repair,
-    dead_blocks.repair,
     cuda_atomics.repair,
     fast_math.repair,
     directives.repair,
@@ -91,7 +90,9 @@ SIMPLIFIED: OfAnInput = (
 )
 # Each input of a merged library, in place of all the others.
 FOR_A_LIBRARY: OfAnInput = (
-    unions.repair,  # a merge may give a union the name of a struct that has its members
+    exceptions.repair,
+    variadics.repair,
+    unions.repair,  # a merge may give one the name of a struct that has its members
     reflection.repair,
     host_habits.for_merging,
 )

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ptxtool.arch import Arch
 from ptxtool.ir.constants import NotAnAddressError, aliasee, elements
 from ptxtool.ir.digests import Digests
-from ptxtool.ir.function import Function, Signature
+from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Data, Global, is_intrinsic
 from ptxtool.ir.module import IrModule
+from ptxtool.ir.signature import Signature
 from ptxtool.ir.syntax import unquote
 from ptxtool.ir.types import SHARED
 from ptxtool.legalize import by_value, debug_info, directives, openmp, reflection

@@ -5,6 +5,8 @@ import pytest
 from reading import symbols
 from support import KERNEL, run, system_tool
 
+from ptxtool.link.codegen.cut import cut
+from ptxtool.link.split.slices import Slice, Taken
 from ptxtool.run import launch
 
 CALLS_F = f"int f(void); {KERNEL} void k(int *p) {{ *p = f(); }}"
@@ -173,3 +175,11 @@ def test_c_may_count_on_the_optimiser_to_drop_a_call(project):
       __attribute__((optnone)) int slow(int n) {{ return n; }}
       {KERNEL} void k(int *p) {{ *p = slow(checked(sizeof *p)); }}"""
     assert "bad_size" not in project.link("k.ptx", project.compile("k.c", source)).read_text()
+
+
+def test_a_mention_that_the_link_did_not_bind_is_our_bug():
+    text = b"declare void @f()\ndefine void @k() {\n  call void @f()\n  ret void\n}\n"
+    taken = {"k": Taken("", "visible", "k")}
+    assert "call void null()" in str(cut(text, Slice(taken, {"f": None})))  # weak, and undefined
+    with pytest.raises(AssertionError, match="did not bind f"):
+        cut(text, Slice(taken, {}))

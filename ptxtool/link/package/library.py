@@ -1,10 +1,11 @@
-"""Merge inputs into one library of IR. It is neither repaired nor optimised, so it suits any GPU
-and any build type that its inputs do."""
+"""Merge inputs into one library of IR. It has only the repairs that a merge would spoil, and is not
+optimised, so it suits any GPU and any build type that its inputs do."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from ptxtool.arch import Target
+from ptxtool.demangle import demangle
 from ptxtool.errors import InputError, message
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.link.files import Inputs
@@ -54,7 +55,9 @@ def _merge(output_format: str, codes: Sequence[DeviceCode]) -> bytes:
     from ptxtool.prepare.reading import read_ir
 
     modules = [llvm.text_of(read_ir(code)) for code in codes]
-    for module in modules:
-        passes.on_input(passes.FOR_A_LIBRARY, module)
+    for code, module in zip(codes, modules, strict=True):
+        for finding in passes.on_input(passes.FOR_A_LIBRARY, module):
+            headline = finding.headline.format(f"{demangle(finding.symbol)} in {code.name}")
+            raise InputError(message(headline, f"note: {finding.note}"))
     merged = llvm.merge(modules)
     return str(merged).encode() if output_format == "ll" else bytes(merged.as_bitcode())
