@@ -21,9 +21,10 @@ def run(
     cwd: Path | None = None,
     capture: bool = True,
     env: Mapping[str, str] | None = None,
+    overriding: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """With `capture`, stdout of the result holds all that the program printed. `env` has
-    defaults for its environment."""
+    defaults for its environment, and `overriding` what wins over ours."""
     try:
         return subprocess.run(
             command,
@@ -32,7 +33,7 @@ def run(
             stderr=subprocess.STDOUT if capture else None,
             encoding="utf-8",
             errors="replace",
-            env=env and {**env, **os.environ},
+            env={**(env or {}), **os.environ, **(overriding or {})} if env or overriding else None,
         )
     except OSError as error:
         raise InputError(f"cannot run {command[0]}: {error.strerror}") from None

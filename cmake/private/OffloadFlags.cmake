@@ -63,6 +63,12 @@ function(_pyptx_offload_gpu_flags out target)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# CMake drops the repeats among a target's options, so -Xarch_device has to be one with its value.
+function(_pyptx_add_offload_options target languages)
+  string(REPLACE "-Xarch_device;" "SHELL:-Xarch_device " flags "${ARGN}")
+  target_compile_options("${target}" PRIVATE "$<$<COMPILE_LANGUAGE:${languages}>:${flags}>")
+endfunction()
+
 macro(_pyptx_compile_as_cuda target)
   get_property(enabled_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   set(language CXX)
@@ -78,7 +84,7 @@ macro(_pyptx_compile_as_cuda target)
   set_property(TARGET "${target}" PROPERTY
     _PyPTX_CUDA_FLAGS -xcuda ${_PyPTX_OFFLOAD_CUDA_FLAGS} ${gpus})
   if(is_all_cuda)
-    target_compile_options("${target}" PRIVATE "${flags}")
+    _pyptx_add_offload_options("${target}" ${language} -xcuda ${_PyPTX_OFFLOAD_CUDA_FLAGS} ${gpus})
   endif()
   foreach(path IN LISTS cuda_sources)
     set(source SOURCE "${path}" TARGET_DIRECTORY "${target}")
@@ -97,8 +103,7 @@ macro(_pyptx_compile_with_openmp target)
     _pyptx_load_offload("${target}" OPENMP ${language})
   endforeach()
   _pyptx_offload_gpu_flags(gpus "${target}")
-  set(flags ${_PyPTX_OFFLOAD_OPENMP_FLAGS} ${gpus})
-  target_compile_options("${target}" PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+  _pyptx_add_offload_options("${target}" C,CXX ${_PyPTX_OFFLOAD_OPENMP_FLAGS} ${gpus})
   list(APPEND link_options -fopenmp "--cuda-path=${_PyPTX_OFFLOAD_CUDA_PATH}" ${gpus}
     # Distributions keep each LLVM's libomptarget where the loader does not look.
     "-Wl,-rpath,${_PyPTX_OFFLOAD_RPATH}")

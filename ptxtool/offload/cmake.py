@@ -33,13 +33,7 @@ def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[s
     if model == "CUDA":
         question = f"CUDA {toolkit.version} in {toolkit.root}"
         remembered(question, llvm.clang, lambda: _try_cuda(llvm, toolkit))
-    return {f"OFFLOAD_{name}": _as_options(value) for name, value in found.items()}
-
-
-def _as_options(words: Sequence[str]) -> list[str]:
-    """CMake drops the repeats of an option, and so all but the first -Xarch_device."""
-    rest = iter(words)
-    return [f"SHELL:{word} {next(rest)}" if word == "-Xarch_device" else word for word in rest]
+    return {f"OFFLOAD_{name}": value for name, value in found.items()}
 
 
 def _library(toolkit: Toolkit, name: str) -> Path:

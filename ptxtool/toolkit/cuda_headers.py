@@ -66,8 +66,8 @@ def host_folders() -> list[str]:
     def ask() -> list[str]:
         language = "c++" if compiler.endswith("++") else "c"
         # Without the variables that add folders, so that the answer holds for every caller.
-        bare = ["env", "-i", f"PATH={os.environ.get('PATH', '')}", compiler]
-        said = run([*bare, "-E", "-v", "-x", language, os.devnull]).stdout
+        bare = {"CPATH": "", "C_INCLUDE_PATH": "", "CPLUS_INCLUDE_PATH": "", "LC_ALL": "C"}
+        said = run([compiler, "-E", "-v", "-x", language, os.devnull], overriding=bare).stdout
         listed = said.partition("#include <...>")[2].partition("End of search list")[0]
         return [os.path.normpath(line) for line in re.findall(r"^ (/.*)", listed, re.M)]
 

@@ -117,11 +117,12 @@ def test_a_crash_in_llvm_names_the_function_and_can_be_repeated(project):
         """
         define void @innocent(ptr %p) noinline { store i32 1, ptr %p
           ret void }
-        define void @culprit(ptr %p, i128 %x) noinline { %wide = sext i128 %x to i129
-          store i129 %wide, ptr %p
+        define void @culprit(ptr %p, i64 %x) noinline {
+          %surface = call i64 asm "mov.b64 $0, $1;", "=l,l"(i64 %x)
+          call void @llvm.nvvm.sust.b.1d.i32.trap(i64 %surface, i32 0, i32 1)
           ret void }
-        define ptx_kernel void @k(ptr %p, i128 %x) { call void @innocent(ptr %p)
-          call void @culprit(ptr %p, i128 %x)
+        define ptx_kernel void @k(ptr %p, i64 %x) { call void @innocent(ptr %p)
+          call void @culprit(ptr %p, i64 %x)
           ret void }""",
     )
     said = project.refusal("k.ll", "--arch", "80", output="k.cubin", status=70)
