@@ -30,15 +30,26 @@ class Preparer:
         self._cache, self._workers, self._remarks = cache, workers, remarks
         self._keys: dict[int, tuple[DeviceCode, str]] = {}
         self._prepared: dict[str, Prepared] = {}
+        self._problems: dict[str, str] = {}
 
     def __call__(self, codes: Sequence[DeviceCode]) -> list[Prepared]:
+        self.ahead(codes)
+        keys = [self._key(code) for code in codes]
+        if problems := sorted({self._problems[key] for key in keys if key in self._problems}):
+            raise InputError(*problems)
+        return [self._prepared[key] for key in keys]
+
+    def ahead(self, codes: Sequence[DeviceCode]) -> None:
+        """Prepare what may be asked for. What is wrong with one is told only then."""
         wanted = {self._key(code): code for code in codes}
-        for key in wanted.keys() - self._prepared.keys():
+        wanted = {
+            k: c for k, c in wanted.items() if k not in self._prepared and k not in self._problems
+        }
+        for key in wanted:
             if stored := self._cache.get(key):
                 self._prepared[key] = Prepared.decode(stored)
         if missing := [code for key, code in wanted.items() if key not in self._prepared]:
             self._prepare(missing)
-        return [self._prepared[self._key(code)] for code in codes]
 
     def _key(self, code: DeviceCode) -> str:
         if id(code) not in self._keys:
@@ -55,29 +66,27 @@ class Preparer:
         count = min(len(codes), max(self._workers.limit, total // _BATCH_BYTES))
         codes.sort(key=lambda code: -len(code.data))
         batches = [codes[start::count] for start in range(count)]
-        problems: list[str] = []
         while batches:
             results = self._workers.map("prepare", prepare, batches)
             finished, batches = zip(batches, results, strict=True), []
             for batch, result in finished:
                 if not isinstance(result, Crash):
-                    problems += self._keep(batch, result)
+                    self._keep(batch, result)
                 elif len(batch) > 1:
                     batches += [batch[::2], batch[1::2]]
                 elif result.is_our_bug:
                     headline = f"a bug in ptxtool stopped it from reading {batch[0].name}"
                     raise InternalError(message(headline, *result.log.splitlines()))
                 else:
-                    problems.append(reading.damaged(batch[0], result.last_words))
-        if problems:
-            raise InputError(*sorted(problems))
+                    self._keep(batch, [reading.damaged(batch[0], result.last_words)])
 
-    def _keep(self, codes: list[DeviceCode], results: list[bytes | str]) -> list[str]:
+    def _keep(self, codes: list[DeviceCode], results: list[bytes | str]) -> None:
         for code, result in zip(codes, results, strict=True):
             if isinstance(result, bytes):
                 self._prepared[self._key(code)] = Prepared.decode(result)
                 self._cache.put(self._key(code), result)
-        return [result for result in results if isinstance(result, str)]
+            else:
+                self._problems[self._key(code)] = result
 
 
 def _each(prepare: Callable[[DeviceCode], Prepared], codes: list[DeviceCode]) -> list[bytes | str]:

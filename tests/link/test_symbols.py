@@ -183,3 +183,20 @@ def test_a_mention_that_the_link_did_not_bind_is_our_bug():
     assert "call void null()" in str(cut(text, Slice(taken, {"f": None})))  # weak, and undefined
     with pytest.raises(AssertionError, match="did not bind f"):
         cut(text, Slice(taken, {}))
+
+
+def test_a_deep_archive_is_prepared_at_once_and_a_member_that_drops_out_may_be_damaged(project):
+    members = [
+        project.compile(f"f{n}.c", f"int f{n + 1}(void); int f{n}(void) {{ return f{n + 1}(); }}")
+        for n in range(6)
+    ]
+    last = "void gone(void); static int no(void) { return 0; } int f6(void) { if (no()) gone(); return 1; }"
+    members += [project.compile("f6.c", last), project.compile("gone.c", "void gone(void) {}")]
+    archive = project.folder / project.archive("lib.a", *members)
+    data = archive.read_bytes()
+    at = data.rindex(b"BC\xc0\xde") + 200
+    archive.write_bytes(data[:at] + bytes(64) + data[at + 64 :])
+    kernel = project.compile("k.c", f"int f0(void); {KERNEL} void k(int *p) {{ *p = f0(); }}")
+    project.link("k.ptx", kernel, archive, "--no-cache", "-j1", "--time-trace=trace.json")
+    assert (project.folder / "trace.json").read_text().count('"prepare"') <= 5
+    assert "gone.c.o" in project.refusal(kernel, archive, "-ugone")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
+from ptxtool.formats import bitcode
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Input
 from ptxtool.link.files import Inputs
@@ -45,6 +46,10 @@ class SymbolTable:
     def offer(self, library: Input, *, ours: bool = False) -> None:
         """Make a library's members available. The first to offer a name provides it."""
         members = [(m, code) for m in library.objects for code in m.code_for(self._arch)]
+        if not ours:  # with no symbol table, nothing would tell which are needed in advance
+            self._prepare.ahead(
+                [code for _, code in members if not bitcode.origin(code.data).triple]
+            )
         prepared = iter(self._prepare([code for m, code in members if not m.indexed]))
         for member, code in members:
             names = member.indexed or [
@@ -66,7 +71,9 @@ class SymbolTable:
 
     def extract(self, names: Iterable[str], *, ours: bool = False) -> bool:
         """Load the members that define these names. True if there were any."""
-        before, lazy = len(self.units), self._lazy[ours]
+        before, lazy, names = len(self.units), self._lazy[ours], list(names)
+        if not ours:  # each level of dependency would otherwise wait for workers of its own
+            self._prepare.ahead(self._likely_members(names))
         while wanted := {n: lazy[n] for n in names if n in lazy and n not in self.winners}:
             self._prepare(list(wanted.values()))  # all at once, for the workers' sake
             loaded = [
@@ -78,6 +85,16 @@ class SymbolTable:
             # until they are reached.
             names = [] if ours else _needs(loaded)
         return len(self.units) > before
+
+    def _likely_members(self, names: list[str]) -> list[DeviceCode]:
+        """By their symbol tables, which know nothing of repairs, or of calls that go."""
+        lazy, members = self._lazy[False], dict[int, DeviceCode]()
+        for name in (waiting := list(names)):
+            code = lazy.get(name) if name not in self.winners else None
+            if code and id(code) not in members and id(code) not in self._loaded:
+                members[id(code)] = code
+                waiting += bitcode.undefined_names(code.data)
+        return list(members.values())
 
     def load(self, codes: Sequence[DeviceCode], *, ours: bool = False) -> None:
         self._prepare(codes)
