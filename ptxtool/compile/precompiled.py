@@ -14,9 +14,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.cache import Cache, cache_dir, key_of
+from ptxtool.cache import cache_dir, key_of
 from ptxtool.compile import depfiles
 from ptxtool.compile.command import Flag, flattened, grouped, value_of
+from ptxtool.errors import InputError
+from ptxtool.files import write_atomically
 from ptxtool.process import run
 
 KEPT = 24  # of 8 MB each
@@ -31,9 +33,11 @@ _OF_NO_EFFECT = re.compile(
 _RULED_OUT = re.compile(r"-(E|M|MM|H|###|include-pch|imacros|-?save-temps.*|fmodules.*)|@.*")
 
 
-class _Survey(NamedTuple):
+class _Headers(NamedTuple):
     """What the headers are under one set of flags."""
 
+    path: str  # of the result
+    checksum: int
     stamps: dict[str, str]  # of each file and its folder
     words: str  # all that they mention, each between spaces
 
@@ -53,24 +57,18 @@ def flags_to_use(clang: Sequence[str], words: Sequence[str]) -> list[str]:
         return []
     flags = [_absolute(flag) for flag in flags if not _OF_NO_EFFECT.fullmatch(flag[0])]
     optional = {flag for flag in flags if value_of(flag, (*_MACROS, *_FOLDERS))}
-    folder = cache_dir() / "headers"
+    # These are sure to be mentioned, and finding that out would take a build of its own.
+    optional -= {f for f in optional if (value_of(f, _MACROS) or "").startswith(("_", "NDEBUG"))}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        empty = folder / "empty.cu"
-        if not empty.exists():
-            empty.touch()
         while True:
-            command = [*clang, *flattened([flag for flag in flags if flag not in optional])]
-            survey = _survey(command, empty)
-            mentioned = set(filter(survey.mentions, optional))
-            if not mentioned:
+            headers = _precompiled([*clang, *flattened([f for f in flags if f not in optional])])
+            if not (mentioned := set(filter(headers.mentions, optional))):
                 break
             optional -= mentioned  # and they may lead to other headers
-        path = _built(command, empty, folder / f"{key_of(command, survey.stamps)}.pch")
-    except (OSError, _Failed):
+    except (OSError, InputError, _Failed):
         return []
     # In this spelling ccache takes it for any other flag, and needs no setting.
-    return ["-Xclang=-include-pch", f"-Xclang={path}"]
+    return ["-Xclang=-include-pch", f"-Xclang={headers.path}"]
 
 
 class _Failed(Exception):
@@ -91,14 +89,41 @@ def _stamp(path: str) -> str:
     return ""
 
 
-def _survey(command: Sequence[str], empty: Path) -> _Survey:
-    cache, variables = Cache(), [os.environ.get(name) for name in ("CPATH", "CPLUS_INCLUDE_PATH")]
-    key = key_of("headers", command, variables)
-    if stored := cache.get(key):
-        survey = _Survey(*json.loads(stored))
-        if all(_stamp(path) == stamp for path, stamp in survey.stamps.items()):
-            return survey
-    done = run([*command, "-w", "-M", "-MT", "headers", empty])
+def _precompiled(command: Sequence[str]) -> _Headers:
+    variables = [os.environ.get(name) for name in ("CPATH", "CPLUS_INCLUDE_PATH")]
+    record = cache_dir() / "headers" / f"{key_of(command, variables)}.json"
+    if found := _current(record):
+        return found
+    record.parent.mkdir(parents=True, exist_ok=True)
+    with open(record.with_name("lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if found := _current(record):
+            return found
+        found = _build(command, record.parent)
+        write_atomically(record, json.dumps(found).encode())
+        for kind in "*.pch", "*.json":
+            for old in sorted(record.parent.glob(kind), key=os.path.getmtime)[:-KEPT]:
+                old.unlink()
+    return found
+
+
+def _current(record: Path) -> _Headers | None:
+    with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
+        found = _Headers(*json.loads(record.read_bytes()))
+        is_unchanged = all(_stamp(path) == stamp for path, stamp in found.stamps.items())
+        if is_unchanged and zlib.crc32(Path(found.path).read_bytes()) == found.checksum:
+            with contextlib.suppress(OSError):
+                os.utime(record)
+                os.utime(found.path)
+            return found
+    return None
+
+
+def _build(command: Sequence[str], folder: Path) -> _Headers:
+    empty, fresh = folder / "empty.cu", folder / "fresh"
+    if not empty.exists():
+        empty.touch()
+    done = run([*command, *_PRECOMPILE, "-MD", "-MF", "-", "-MT", "headers", empty, "-o", fresh])
     if done.returncode:
         raise _Failed
     files = depfiles.prerequisites(done.stdout)
@@ -106,33 +131,8 @@ def _survey(command: Sequence[str], empty: Path) -> _Survey:
     included = re.findall(rb'include\w*[ \t(]*[<"]([^/>"\n]+)', text)
     words = {*re.findall(rb"\w+", text), *(b"<" + name for name in included)}
     # A folder's time tells of a new header in it, which may hide another.
-    folders = {os.path.dirname(file) for file in files} - {str(empty.parent)}
-    survey = _Survey(
-        {path: _stamp(path) for path in (command[0], *files, *sorted(folders))},
-        f" {b' '.join(words).decode(errors='replace')} ",
-    )
-    cache.put(key, json.dumps(survey).encode())
-    return survey
-
-
-def _built(command: Sequence[str], empty: Path, path: Path) -> Path:
-    cache, key = Cache(), key_of("checksum", path.name)
-
-    def checksum() -> bytes:
-        return zlib.crc32(path.read_bytes()).to_bytes(4)
-
-    def is_whole() -> bool:
-        return path.exists() and cache.get(key) == checksum()
-
-    if not is_whole():
-        with open(empty.with_name("lock"), "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not is_whole():
-                if run([*command, *_PRECOMPILE, empty, "-o", path]).returncode:
-                    raise _Failed
-                cache.put(key, checksum())
-                for old in sorted(path.parent.glob("*.pch"), key=os.path.getmtime)[:-KEPT]:
-                    old.unlink()
-    with contextlib.suppress(OSError):
-        os.utime(path)
-    return path
+    folders = {os.path.dirname(file) for file in files} - {str(folder)}
+    stamps = {path: _stamp(path) for path in (command[0], *files, *sorted(folders))}
+    path = fresh.replace(folder / f"{key_of(command, stamps)}.pch")  # ccache sees only its name
+    mentioned = f" {b' '.join(words).decode(errors='replace')} "
+    return _Headers(str(path), zlib.crc32(path.read_bytes()), stamps, mentioned)
