@@ -94,8 +94,8 @@ class Build:
 
 
 def clean(build: Build, run: int) -> None:
-    """With an empty cache of links."""
-    shutil.rmtree(build.folder / "cache" / "links", ignore_errors=True)
+    """With an empty cache, as on a new machine."""
+    shutil.rmtree(build.folder / "cache", ignore_errors=True)
     build.run("ninja", "-t", "clean")
 
 

@@ -55,7 +55,10 @@ def _clang_command(job: Compile, arch: Arch | None, result: Path) -> list[str]:
     if job.language == "cuda":
         from ptxtool.compile import precompiled
 
-        flags += [*precompiled.flags_to_use(job.clang, flags), f"-cuid={_identity(job)}"]
+        flags += [
+            *precompiled.flags_to_use(job.clang, flags, job.source),
+            f"-cuid={_identity(job)}",
+        ]
     colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
     files = ["-o", str(result), "-c", job.source_argument]
     return [*job.launcher, *job.clang, *colour, *flags, *files]

@@ -1,4 +1,4 @@
-"""Precompile the headers that every .cu file starts with, and keep them in the cache.
+"""Precompile the headers that a .cu file starts with, and keep them in the cache.
 
 A macro or an include folder that those headers never mention cannot change them. So such flags are
 left out, and all the targets that differ only in them share one result.
@@ -9,19 +9,22 @@ import fcntl
 import json
 import os
 import re
+import shutil
+import time
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.cache import cache_dir, key_of
-from ptxtool.compile import depfiles
+from ptxtool.cache import cache_dir, key_of, size_limit
+from ptxtool.compile import depfiles, preamble
 from ptxtool.compile.command import Flag, flattened, grouped, value_of
 from ptxtool.errors import InputError
 from ptxtool.files import write_atomically
 from ptxtool.process import run
 
-KEPT = 24  # of 8 MB each
+_LARGE, _IN_USE_SECONDS = 64 << 20, 3600  # CUB takes that many bytes
+_LIBRARIES_MACROS = ("_", "NDEBUG", "CUB_", "CCCL_", "THRUST_", "CUTLASS_", "CUTE_")
 _PRECOMPILE = ("-w", "-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
 _MACROS, _FOLDERS = ("-D", "-U"), ("-I", "-isystem", "-iquote")
 # They concern messages, side outputs, or what comes after the headers.
@@ -50,25 +53,36 @@ class _Headers(NamedTuple):
         return False
 
 
-def flags_to_use(clang: Sequence[str], words: Sequence[str]) -> list[str]:
+def flags_to_use(clang: Sequence[str], words: Sequence[str], source: Path) -> list[str]:
     """None if the headers cannot be precompiled; the compile itself then says what is wrong."""
     flags = [flag for flag in grouped(words) if not _RULED_OUT.fullmatch(flag[0])]
     if len(flattened(flags)) < len(words):
         return []
+    starts_elsewhere = any(flag[0] == "-include" for flag in flags)
     flags = [_absolute(flag) for flag in flags if not _OF_NO_EFFECT.fullmatch(flag[0])]
+    for includes in dict.fromkeys(["" if starts_elsewhere else preamble.of(source), ""]):
+        with contextlib.suppress(OSError, InputError, _Failed):
+            # In this spelling ccache takes it for any other flag, and needs no setting.
+            return ["-Xclang=-include-pch", f"-Xclang={_shared(clang, flags, includes).path}"]
+    return []
+
+
+def _shared(clang: Sequence[str], flags: Sequence[Flag], includes: str) -> _Headers:
     optional = {flag for flag in flags if value_of(flag, (*_MACROS, *_FOLDERS))}
-    # These are sure to be mentioned, and finding that out would take a build of its own.
-    optional -= {f for f in optional if (value_of(f, _MACROS) or "").startswith(("_", "NDEBUG"))}
-    try:
-        while True:
-            headers = _precompiled([*clang, *flattened([f for f in flags if f not in optional])])
-            if not (mentioned := set(filter(headers.mentions, optional))):
-                break
-            optional -= mentioned  # and they may lead to other headers
-    except (OSError, InputError, _Failed):
-        return []
-    # In this spelling ccache takes it for any other flag, and needs no setting.
-    return ["-Xclang=-include-pch", f"-Xclang={headers.path}"]
+    # These are sure to be mentioned, or likely to be, and finding out would take a build.
+    optional -= {f for f in optional if (value_of(f, _MACROS) or "").startswith(_LIBRARIES_MACROS)}
+    optional -= {f for f in optional if _has_any(f, re.findall(r"<([^/>]+)", includes))}
+    while True:
+        command = [*clang, *flattened([flag for flag in flags if flag not in optional])]
+        headers = _precompiled(command, includes)
+        if not (mentioned := set(filter(headers.mentions, optional))):
+            return headers
+        optional -= mentioned  # and they may lead to other headers
+
+
+def _has_any(flag: Flag, names: Sequence[str]) -> bool:
+    folder = value_of(flag, _FOLDERS)
+    return bool(folder) and any(os.path.exists(f"{folder}/{name}") for name in names)
 
 
 class _Failed(Exception):
@@ -89,9 +103,9 @@ def _stamp(path: str) -> str:
     return ""
 
 
-def _precompiled(command: Sequence[str]) -> _Headers:
+def _precompiled(command: Sequence[str], includes: str) -> _Headers:
     variables = [os.environ.get(name) for name in ("CPATH", "CPLUS_INCLUDE_PATH")]
-    record = cache_dir() / "headers" / f"{key_of(command, variables)}.json"
+    record = cache_dir() / "headers" / key_of(command, variables, includes) / "record.json"
     if found := _current(record):
         return found
     record.parent.mkdir(parents=True, exist_ok=True)
@@ -99,12 +113,27 @@ def _precompiled(command: Sequence[str]) -> _Headers:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if found := _current(record):
             return found
-        found = _build(command, record.parent)
+        if not _make_room(record.parent) and includes:
+            raise _Failed  # a build with more than fit would pay for each, and use none twice
+        found = _build(command, includes, record.parent)
         write_atomically(record, json.dumps(found).encode())
-        for kind in "*.pch", "*.json":
-            for old in sorted(record.parent.glob(kind), key=os.path.getmtime)[:-KEPT]:
-                old.unlink()
     return found
+
+
+def _make_room(new: Path) -> bool:
+    """Within half of the cache's limit. What a running build may be about to use stays."""
+    for outdated in new.glob("*.pch"):
+        outdated.unlink()
+    room, entries = size_limit() // 2, []
+    for path in new.parent.glob("*/*.pch"):
+        with contextlib.suppress(OSError):
+            entries.append((path.stat().st_mtime, path.stat().st_size, path.parent))
+    for used, size, folder in sorted(entries, reverse=True):
+        if size > room - _LARGE and used < time.time() - _IN_USE_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+        else:
+            room -= size
+    return room >= _LARGE
 
 
 def _current(record: Path) -> _Headers | None:
@@ -113,17 +142,16 @@ def _current(record: Path) -> _Headers | None:
         is_unchanged = all(_stamp(path) == stamp for path, stamp in found.stamps.items())
         if is_unchanged and zlib.crc32(Path(found.path).read_bytes()) == found.checksum:
             with contextlib.suppress(OSError):
-                os.utime(record)
                 os.utime(found.path)
             return found
     return None
 
 
-def _build(command: Sequence[str], folder: Path) -> _Headers:
-    empty, fresh = folder / "empty.cu", folder / "fresh"
-    if not empty.exists():
-        empty.touch()
-    done = run([*command, *_PRECOMPILE, "-MD", "-MF", "-", "-MT", "headers", empty, "-o", fresh])
+def _build(command: Sequence[str], includes: str, folder: Path) -> _Headers:
+    source, fresh = folder / "includes.cu", folder / "fresh"
+    if not source.exists():
+        write_atomically(source, includes.encode())
+    done = run([*command, *_PRECOMPILE, "-MD", "-MF", "-", "-MT", "headers", source, "-o", fresh])
     if done.returncode:
         raise _Failed
     files = depfiles.prerequisites(done.stdout)

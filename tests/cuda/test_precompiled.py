@@ -2,6 +2,8 @@
 
 import pytest
 
+from ptxtool.compile import preamble
+
 SOURCE = """#include <cuda_fp16.h>
 __global__ void k(half *p) { assert(p); atomicAdd(p, __shfl_xor_sync(~0u, sinf(*p) + MINE, 1)); }"""
 
@@ -45,3 +47,46 @@ def test_a_users_header_that_hides_one_of_them_is_seen(project, build):
             "include/math.h", f"#include_next <math.h>\n#undef MINE\n#define MINE {factor}"
         )
         assert {4: "0f40800000", 64: "0f42800000"}[factor] in build("-Iinclude", "-w")
+
+
+CUB = """// A comment, /* and another */
+#include <cstdio>
+#include <cub/warp/warp_reduce.cuh>
+#include <cuda_fp16.h>
+__global__ void k(int *p) { __shared__ cub::WarpReduce<int>::TempStorage s; *p = cub::WarpReduce<int>(s).Sum(*p) + 1; }"""
+
+
+def test_a_library_that_a_file_starts_with_is_precompiled_where_there_is_room(project):
+    def built(source, cache, size="2G"):
+        env = {"PTXTOOL_CACHE_DIR": project.folder / cache, "PTXTOOL_CACHE_SIZE": size}
+        project.compile("k.cu", source, "--", "-MD", env=env)
+        assert "warp_reduce.cuh" in (project.folder / "k.cu.d").read_text()
+        (stored,) = project.folder.glob(f"{cache}/**/*.pch")
+        return project.link("k.ptx", "k.cu.o").read_text(), stored.with_name(
+            "includes.cu"
+        ).read_text()
+
+    plain, nothing = built(CUB, "small", "20M")
+    assert built(CUB, "large") == (
+        plain,
+        "#include <cstdio>\n#include <cub/warp/warp_reduce.cuh>\n",
+    )
+    assert not nothing
+    assert built(CUB.replace("+ 1", "+ 2"), "large")[0] != plain
+
+
+@pytest.mark.parametrize(
+    ("start", "is_taken"),
+    [
+        ("\ufeff/* a\r\n b */ # include<vector>\r\n", True),
+        ("#define CUB_SOMETHING\n", False),
+        ('#include "mine.h"\n', False),
+        ("#include <mine.h>\n", False),
+        ("#if 0\n", False),
+        ("// \\\n", False),
+        ("/*\n", False),
+    ],
+)
+def test_only_includes_that_nothing_comes_before_count(project, start, is_taken):
+    source = project.write("k.cu", f"{start}#include <thrust/sort.h>\n*/")
+    assert ("thrust" in preamble.of(source)) == is_taken
