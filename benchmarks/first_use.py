@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from link import PTXTOOL, run
+from commands import PTXTOOL, run
 
 PROGRAMS = {
     "stdio.c": """#include <stdio.h>

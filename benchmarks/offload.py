@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from link import CUDA, PTXTOOL, Command, run, run_all
+from commands import CUDA, PTXTOOL, Command, run, run_all
 
 CLANG = "clang++-22"
 # CUDA's own headers would take most of the run, and add nothing to these kernels.

@@ -21,6 +21,7 @@ _MISSING_HEADER = re.compile(r"fatal error: (?:'(.+)' file not found|(.+): No su
 _ONLY_NVCC_TAKES = re.compile(
     r"error: (?:invalid % escape in inline assembly|invalid (?:in|out)put constraint"
     r"|initialization is not supported for __shared__|dynamic initialization is not supported for"
+    r"|variable-sized object may not be initialized"
     r"|only nvcc knows|use of undeclared identifier '(?:__[a-z]|__NV_)"
     r"|reference to __(?:host|device)__ (?:function|variable)"
     r"|__\w+ (?:__device__ )?function '.*' cannot overload|no matching function for call to 'atomic"
