@@ -7,11 +7,12 @@ from ptxtool.ir.function import Writer
 from ptxtool.ir.instructions import Call
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import quote
+from ptxtool.legalize.library_calls import LIBM
 
 MOST_ARGUMENTS = 32
 _OF_64_BITS = re.compile(rb"%%|(%[-+ #0]*(?:\d*|\*)(?:\.\d*)?)[zjt](?=[diouxX])")
 _KNOWN = re.compile(rb"%%|%[-+ #0]*(?:\d*|\*)(?:\.\d*)?(?:(?:h|l{0,2})[diouxX]|l?[aAeEfFgG]|[csp])")
-_IN_FULL = "__ptxtool_vprintf"  # the C library's; its va_list is the driver's buffer
+_IN_FULL = f"{LIBM}vprintf"  # the C library's; its va_list is the driver's buffer
 
 
 def repair(module: IrModule) -> None:

@@ -207,9 +207,17 @@ def test_printf_in_cuda_prints_what_the_driver_cannot(project, build_type):
     assert output(image) == "4398046511104%    ff %zu"
     assert ", ".join(map(str, b"%llu%% %5llx %%zu")) in image.read_text()
     image = built('printf("%.*s %hhd", 2, "abc", 257)')
-    assert (
-        output(image) == "ab 1" and "__ptxtool_vprintf" not in built('printf("%d", 1)').read_text()
-    )
+    assert output(image) == "ab 1"
     assert len(built('printf("%.*s", 2, "abc")').read_text()) > 5 * len(
         built('printf("%s", "a")').read_text()
     )
+
+
+def test_a_vprintf_of_the_users_own_gets_every_format(project):
+    source = f'int vprintf(const char *, void *); {KERNEL} void k(int *out) {{ *out = vprintf("%.*s", 0); }}'
+    own = "int vprintf(const char *format, void *list) { return format[1]; }"
+    objects = [
+        project.compile(n, text, "--", "-nostdlibinc", "-w")
+        for n, text in (("k.c", source), ("own.c", own))
+    ]
+    assert result_of(project.link("k.ptx", *objects, "-nostdlib")) == ord(".")

@@ -202,3 +202,16 @@ def test_an_edit_leaves_the_partitions_of_its_files_other_kernels_alone(project)
     assert compiled(f"{KERNEL} void added(float *p) {{ *p = 1; }}") == 1
     fresh = project.link("fresh.cubin", "k.c.o", "--no-cache")
     assert fresh.read_bytes() == (project.folder / "k.cubin").read_bytes()
+
+
+@pytest.mark.parametrize("build_type", ["Debug", "Release"])
+def test_a_string_literal_has_one_address(project, build_type):
+    source = """#include <stdio.h>
+      static const char *const digits = "0123456789abcdef";
+      __attribute__((noinline)) const char *find(int c) { const char *p = digits; while (*p != c) p++; return p; }
+      int main(int count, char **words) { printf("%d", (int)(find('a' + count) - digits)); }"""
+    options = "--build-type", build_type
+    image = project.link(
+        "a.fatbin", project.compile("a.c", source, *options), "--partition-size=1", *options
+    )
+    assert project.ptxtool("run", "--device=cpu", image).stdout == "11"
