@@ -151,6 +151,7 @@ def _build(command: Sequence[str], includes: str, folder: Path) -> _Headers:
     source, fresh = folder / "includes.cu", folder / "fresh"
     if not source.exists():
         write_atomically(source, includes.encode())
+        os.utime(source, (1, 1))  # depfiles list it, and Ninja would take it for an edit
     done = run([*command, *_PRECOMPILE, "-MD", "-MF", "-", "-MT", "headers", source, "-o", fresh])
     if done.returncode:
         raise _Failed

@@ -80,3 +80,12 @@ def test_a_shared_type_is_checked(tmp_path):
     tree.lists("pyptx_add_module(m k.c)")
     tree.configure()
     assert "shares long double with the host" in tree.build(status=1)
+
+
+def test_the_first_build_with_an_empty_cache_leaves_nothing_to_do(tmp_path):
+    tree = Tree(tmp_path, env={"PTXTOOL_CACHE_DIR": tmp_path / "cache"})
+    tree.write("k.cu", "__global__ void k() {}")
+    tree.lists("pyptx_add_module(m k.cu)")
+    tree.configure()
+    assert "Building" in tree.build()
+    assert "Building" not in tree.build()
