@@ -41,7 +41,7 @@ class Build:
     """One project's sources, and a folder in which Ninja makes kernels.cubin from them."""
 
     def __init__(self, folder: Path, files: dict[str, str]) -> None:
-        self.folder, self.files = folder, files
+        self.folder = folder
         self.sources = [name for name in files if name.endswith(".cu")]
         self.env = {**os.environ, "PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
         self.env["PTXTOOL_CACHE_DIR"] = str(folder / "cache")

@@ -54,7 +54,7 @@ class _Headers(NamedTuple):
 
 
 def flags_to_use(clang: Sequence[str], words: Sequence[str], source: Path) -> list[str]:
-    """None if the headers cannot be precompiled; the compile itself then says what is wrong."""
+    """Empty if the headers cannot be precompiled; the compile itself then says what is wrong."""
     flags = [flag for flag in grouped(words) if not _RULED_OUT.fullmatch(flag[0])]
     if len(flattened(flags)) < len(words):
         return []
