@@ -21,6 +21,10 @@ class Policy(NamedTuple):
     def speed_level(self) -> int:
         return {"none": 0, "O1": 1, "O2": 2, "O3": 3, "size": 2}[self.optimization]
 
+    @property
+    def is_for_speed(self) -> bool:
+        return self.optimization not in ("none", "size")
+
 
 def load_policies(user_file: Path | None = None) -> dict[str, Policy]:
     """Every build type, by its name in lower case."""

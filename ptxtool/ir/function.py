@@ -201,6 +201,11 @@ class Function(Global):
         body = self.text.partition("\n")[2]
         return _RECORD.sub("", body) if "#dbg_" in body else body
 
+    def drop_metadata(self, kind: str) -> None:
+        """From its instructions."""
+        if f", !{kind} " in self.text:
+            self.text = re.sub(rf", !{kind} !\d+", "", self.text)
+
     def drop_debug_records(self) -> None:
         if "#dbg_" in self.text:
             self.text = _RECORD.sub("", self.text)

@@ -82,6 +82,11 @@ class Metadata:
     def units(self) -> list[tuple[str, Node]]:
         return [(each, self[each]) for each in self.named.get("llvm.dbg.cu", ())]
 
+    @property
+    def has_types(self) -> bool:
+        """Full debug information, and not just lines."""
+        return any(unit.get("emissionKind") == "FullDebug" for _, unit in self.units())
+
     def flags(self) -> dict[str, str]:
         """The node of each module flag, by its name."""
         listed = self.named.get("llvm.module.flags", ())

@@ -35,6 +35,7 @@ def repair(module: IrModule) -> None:
     module.assembly = [_ascii(line) for line in lines if not _ASSEMBLER_DIRECTIVE.fullmatch(line)]
     for function in module.functions():
         function.rewrite_calls(_assembly_in_ascii, ["asm"])
+        function.drop_metadata("srcloc")  # an offset in the source, which only clang could use
     _replace_module_flags(module)
 
 

@@ -51,13 +51,13 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
     with stage("compile"):
         compiled = compile_all(job, parts, cache, workers)
     with stage("package"):
-        joined = images.join(job, programs, compiled, workers)
+        joined = images.join(job, programs, compiled, cache, workers)
         output = images.output(job, joined, workers)
         if job.budgets != Budgets():
             from ptxtool.link.package.budgets import enforce
 
             enforce(job, joined, cache, workers)
-    notices.print_tool_output(job, programs, [result for _, result in compiled])
+    notices.print_tool_output(job, joined, [result for _, result in compiled])
     warnings += [text for image in joined for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):
         warn(text)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
+from ptxtool.cache import digest
 from ptxtool.ir.constants import NotAnAddressError, aliasee, elements
 from ptxtool.ir.digests import Digests
 from ptxtool.ir.function import Function
@@ -27,6 +28,7 @@ _LINKAGES = {
     **dict.fromkeys(("weak", "weak_odr", "linkonce", "linkonce_odr"), summary.WEAK),
     "common": summary.COMMON,
 }
+_LITERAL = re.compile(r"(\.str|constinit)[.\d]*")
 _PLACEMENT = ("comdat", "section", "partition", "gc")
 _FACTS_FOR_CALLERS = (
     *("convergent", "nounwind", "noreturn", "willreturn", "nofree", "nosync", "cold", "memory"),
@@ -46,8 +48,8 @@ def is_built_in(name: str) -> bool:
 
 def take_placement(module: IrModule) -> Placement:
     """The link chooses among copies itself, and needs a name for everything."""
-    if any(name.isdigit() for name in module.globals):  # numbers would clash in a slice
-        module.rename(lambda name: f"unnamed.{name}" * name.isdigit())
+    if names := _steady_names(module):
+        module.rename(names.get)
     comdats = {}
     for item in module.globals.values():
         words = item.options
@@ -58,6 +60,19 @@ def take_placement(module: IrModule) -> Placement:
             item.options = words.without(*("comdat",) if is_refused else _PLACEMENT)
     module.comdats = []
     return Placement(comdats, reflection.flushes_denormals(module))
+
+
+def _steady_names(module: IrModule) -> dict[str, str]:
+    """Bare numbers would clash in a slice. And clang numbers its literals, so that a new one would
+    change every function after it; those are named for their contents."""
+    names = {name: f"unnamed.{name}" for name in module.globals if name.isdigit()}
+    seen = Counter[str]()
+    for item in module.data():
+        if (literal := _LITERAL.fullmatch(item.name)) and item.linkage == "private":
+            stem = f"{literal[1]}.{digest(item.variable.value.encode())[:8]}"
+            names[item.name] = f"{stem}.{seen[stem]}" if seen[stem] else stem
+            seen[stem] += 1
+    return {old: new for old, new in names.items() if new not in module.globals or old.isdigit()}
 
 
 def summary_of(
@@ -146,9 +161,11 @@ class _Reader:
         assert isinstance(item, Data)
         return self._data(item, common)
 
-    def _digest(self, item: Global, mentioned: Iterable[str]) -> str:
+    def _hashed(self, symbol: Symbol, item: Global, mentioned: Iterable[str]) -> Symbol:
         others = map(self._module.globals.get, dict.fromkeys(mentioned))
-        return self._digests.of(item, [each for each in others if each and not each.is_definition])
+        declared = [each for each in others if each and not each.is_definition]
+        digest, lines = self._digests.of(item, declared)
+        return symbol._replace(digest=digest, lines=lines)
 
     def _function(self, item: Function, symbol: Symbol) -> Symbol:
         signature, layout, every = item.signature, self._module.layout, item.mentions
@@ -167,8 +184,7 @@ class _Reader:
         shapes, indirect = item.call_shapes(layout, self._shapes), item.indirect_calls()
         passed = (*signature.parameters, *(each for call in indirect for each in call.arguments))
         copied = [each.by_value for each in passed if self._is_foreign and not item.is_kernel]
-        return symbol._replace(
-            digest=self._digest(item, (name for name, _ in every)),
+        return self._hashed(symbol, item, (name for name, _ in every))._replace(
             kind=summary.KERNEL if item.is_kernel else summary.FUNCTION,
             declaration=f"declare {layout.literal(str(declaration))}",
             calls=dict(Counter(name for name, called in mentions if called)),
@@ -192,8 +208,7 @@ class _Reader:
 
     def _data(self, item: Data, symbol: Symbol) -> Symbol:
         variable, layout = item.variable, self._module.layout
-        symbol = symbol._replace(
-            digest=self._digest(item, variable.mentions),
+        symbol = self._hashed(symbol, item, variable.mentions)._replace(
             kind=summary.VARIABLE,
             addresses=list(dict.fromkeys(map(unquote, variable.mentions))),
         )

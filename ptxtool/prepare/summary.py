@@ -22,6 +22,7 @@ class Symbol(NamedTuple):
     hidden: bool = False
     used: bool = False  # __attribute__((used))
     # Functions
+    lines: Sequence[int] = ()  # of the source; its digest leaves them out
     shape: str = ""
     weight: int = 0  # instructions
     arch: str = ""

@@ -10,6 +10,8 @@ from ptxtool.cache import remembered
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
 
+CLONING = "--enable-func-clone-sc"
+
 
 class Toolkit(NamedTuple):
     root: Path
@@ -17,6 +19,7 @@ class Toolkit(NamedTuple):
     version: str
     architectures: tuple[Arch, ...]  # known to both ptxas and LLVM, oldest first
     ptx_version: int  # the newest that both know: 88 is 8.8
+    can_clone: bool  # ptxas can give each kernel of a relocatable cubin its own copy of a function
 
     @property
     def libdevice(self) -> Path:
@@ -56,11 +59,10 @@ def find_toolkit(explicit: Path | None = None) -> Toolkit:
                 "give the folder above bin/, or none to use the toolkit that came with ptxtool",
             )
         )
-    version, names, ptx_version = remembered("ptxas", ptxas, lambda: _ask(ptxas))
+    version, names, ptx_version, can_clone = remembered("about ptxas", ptxas, lambda: _ask(ptxas))
     known = {arch for arch in map(Arch.named, names) if arch and arch.number in LLVM_GENERATIONS}
-    return Toolkit(
-        root, chosen_by, version, tuple(sorted(known)), min(ptx_version, LLVM_NEWEST_PTX)
-    )
+    ptx_version = min(ptx_version, LLVM_NEWEST_PTX)
+    return Toolkit(root, chosen_by, version, tuple(sorted(known)), ptx_version, can_clone)
 
 
 def _locate(explicit: Path | None) -> tuple[Path, str]:
@@ -76,15 +78,16 @@ def _locate(explicit: Path | None) -> tuple[Path, str]:
     )
 
 
-def _ask(ptxas: Path) -> tuple[str, list[str], int]:
+def _ask(ptxas: Path) -> tuple[str, list[str], int, bool]:
     from ptxtool.process import run
 
     version = re.search(r"V(\d+\.\d+\.\d+)", run([ptxas, "--version"]).stdout)
     # CUDA 12 has no --list-arch, and CUDA 13's leaves out the a and f variants.
-    names = re.findall(r"'(sm_\w+)'", run([ptxas, "--help"]).stdout)
+    manual = run([ptxas, "--help"]).stdout
+    names = re.findall(r"'(sm_\w+)'", manual)
     # Nor has it --list-version, but it names its newest when it is shown a newer one.
     refusal = run([ptxas, "--input-as-string", ".version 99.9\n.target sm_75", "-o", os.devnull])
     newest = re.search(r"current version is '(\d+)\.(\d)'", refusal.stdout)
     if not (version and names and newest):
         raise InputError(f"{ptxas} does not answer as the ptxas of CUDA 12 or newer does")
-    return version[1], names, int(newest[1] + newest[2])
+    return version[1], names, int(newest[1] + newest[2]), CLONING in manual

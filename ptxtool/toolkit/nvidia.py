@@ -11,12 +11,18 @@ from typing import NamedTuple
 from ptxtool.arch import Arch
 from ptxtool.policy import Policy
 from ptxtool.process import run, unwind_when_terminated
-from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.toolkit.cuda import CLONING, Toolkit
 
 # What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,
-# but nvlink can join it to others and bind its variables.
-FINISHED, EXTENSIBLE, RELOCATABLE = "finished", "extensible", "relocatable"
-_MODES = {FINISHED: [], EXTENSIBLE: ["--extensible-whole-program"], RELOCATABLE: ["-c"]}
+# but nvlink can join it to others and bind its variables. CLONED is relocatable, and spares a
+# kernel the convention by giving it its own copy of each static function.
+FINISHED, EXTENSIBLE, CLONED, RELOCATABLE = "finished", "extensible", "cloned", "relocatable"
+_MODES = {
+    FINISHED: [],
+    EXTENSIBLE: ["--extensible-whole-program"],
+    CLONED: ["-c", f"{CLONING}=true"],
+    RELOCATABLE: ["-c"],
+}
 # A tenth of a short ptxas run goes on faulting in its heap.
 _FEWER_PAGE_FAULTS = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"}
 

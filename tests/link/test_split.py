@@ -215,3 +215,34 @@ def test_a_string_literal_has_one_address(project, build_type):
         "a.fatbin", project.compile("a.c", source, *options), "--partition-size=1", *options
     )
     assert project.ptxtool("run", "--device=cpu", image).stdout == "11"
+
+
+def registers(cubin):
+    usage = re.findall(r"Function (\w+):\s+REG:(\d+)", cuobjdump("-res-usage", cubin))
+    return {name: int(count) for name, count in usage if "kernel" in name.lower()}
+
+
+def test_splitting_costs_a_large_kernel_with_shuffles_no_registers(project):
+    source = """#include <cub/device/device_radix_sort.cuh>
+      void sort(void *scratch, size_t size, int *keys, int *out) {
+        cub::DeviceRadixSort::SortKeys(scratch, size, keys, out, 1 << 20);
+      }"""
+    built = project.compile("sort.cu", source, "--arch=80")
+    split, partitions = traced(project, "split.cubin", built, "--no-cache")
+    assert partitions > 1
+    whole = registers(project.link("whole.cubin", built, "--partition-size=100000000"))
+    assert max(whole.values()) > 64
+    assert registers(project.folder / "split.cubin") == whole
+    for workers in "-j1", "-j3":
+        assert project.link("again.cubin", built, workers).read_bytes() == split
+
+
+def test_shared_data_between_partitions_costs_no_calling_convention(project):
+    source = "__constant__ double scale;" + "".join(
+        f"__global__ void kernel{n}(double *p) {{ for (int i = 0; i < 4; i++) p[i] /= scale + p[{n + 4}]; }}"
+        for n in range(2)
+    )
+    built = project.compile("k.cu", source, "--arch=80")
+    split = registers(project.link("split.cubin", built, "--partition-size=1"))
+    whole = registers(project.link("whole.cubin", built))
+    assert sum(split.values()) <= sum(whole.values()) + 4

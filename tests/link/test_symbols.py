@@ -180,9 +180,11 @@ def test_c_may_count_on_the_optimiser_to_drop_a_call(project):
 def test_a_mention_that_the_link_did_not_bind_is_our_bug():
     text = b"declare void @f()\ndefine void @k() {\n  call void @f()\n  ret void\n}\n"
     taken = {"k": Taken("", "visible", "k")}
-    assert "call void null()" in str(cut(text, Slice(taken, {"f": None})))  # weak, and undefined
+    assert "call void null()" in str(
+        cut(text, Slice(taken, {"f": None}), iter(()))
+    )  # weak, and undefined
     with pytest.raises(AssertionError, match="did not bind f"):
-        cut(text, Slice(taken, {}))
+        cut(text, Slice(taken, {}), iter(()))
 
 
 def test_a_deep_archive_is_prepared_at_once_and_a_member_that_drops_out_may_be_damaged(project):

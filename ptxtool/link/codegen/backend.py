@@ -41,7 +41,7 @@ def compile_partition(task: Task) -> Compiled:
             recipe.ptxas_options,
         )
     if cubin and task.save_as:
-        Path(f"{task.save_as}.cubin").write_bytes(cubin)
+        Path(f"{task.save_as}.cubin").write_bytes(task.stand_ins.real_cubin(cubin))
     return result._replace(cubin=cubin or b"", ptxas_log=log, failed=cubin is None)
 
 
@@ -50,7 +50,8 @@ def _to_ptx(task: Task) -> Compiled:
     llvm.set_options([*_OPTIONS, *recipe.llvm_options])
     target = setting.machine()
     with in_worker.span("merge"):
-        modules = list(map(cut, task.texts, recipe.slices))
+        lines = iter(recipe.lines)
+        modules = [cut(*pair, lines) for pair in zip(task.texts, recipe.slices, strict=True)]
         for module in modules:
             passes.on_partition(passes.BOUND, module, setting)
         native = llvm.merge(modules)
@@ -106,4 +107,5 @@ def _after(phase: passes.OfAPartition, native: llvm.Native, setting: Setting) ->
 
 def _save(task: Task, suffix: str, contents: object) -> None:
     if task.save_as:
-        Path(f"{task.save_as}.{suffix}").write_text(str(contents), encoding="utf-8")
+        real = task.stand_ins.real_ptx if suffix == "ptx" else task.stand_ins.real_ir
+        Path(f"{task.save_as}.{suffix}").write_text(real(str(contents)), encoding="utf-8")

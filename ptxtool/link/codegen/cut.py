@@ -1,11 +1,14 @@
 """Cut a slice out of its input's text."""
 
+from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
+from itertools import islice
 
 from ptxtool.ir.constants import Address
 from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Global
+from ptxtool.ir.lines import lines_of, without_lines
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import spell
 from ptxtool.link.split.partitions import LENT
@@ -19,8 +22,8 @@ def _whole(text: bytes) -> IrModule:
     return IrModule(text.decode())
 
 
-def cut(text: bytes, piece: Slice) -> IrModule:
-    """Definitions stay external, so that slices can be merged."""
+def cut(text: bytes, piece: Slice, lines: Iterator[int]) -> IrModule:
+    """Definitions stay external, so that slices can be merged. Each takes its share of `lines`."""
     whole = _whole(text)
     module = copy(whole)
     module.globals, module.attributes = {}, dict(whole.attributes)
@@ -58,7 +61,17 @@ def cut(text: bytes, piece: Slice) -> IrModule:
             module.add(declaration)
     module.drop_unused_metadata()
     module.metadata.rebind(lambda name: uses.get(name, "null"))
+    if not module.metadata.has_types:
+        _renumber(module, [whole.globals[spell(name)] for name in piece.taken], lines)
     return module
+
+
+def _renumber(module: IrModule, definitions: list[Global], lines: Iterator[int]) -> None:
+    nodes = module.metadata
+    own = [lines_of(each, nodes) for each in definitions]
+    nodes.texts = {node: without_lines(text) for node, text in nodes.texts.items()}
+    for each in own:
+        nodes.texts |= each.with_numbers(list(islice(lines, len(each.numbers))))
 
 
 def _use(own: int, binding: Binding) -> str:

@@ -48,6 +48,7 @@ def _options(job: Job) -> list[str]:
         *(f"--export={name}" for name in job.exports),
         *(f"--undefined={name}" for name in job.wanted),
         *(word for option in llvm_options for word in ("-mllvm", option)),
+        *(f"-Xptxas={option}" for option in job.ptxas_options),
         f"--partition-size={job.partition_size}",
         *["-nostartfiles"] * (not job.start_files),
         *["-nodefaultlibs"] * (not job.default_libraries),

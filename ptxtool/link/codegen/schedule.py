@@ -12,7 +12,9 @@ from ptxtool.workers.pool import Crash, Workers
 
 
 def task_for(job: Job, part: Part, save_as: Path | None = None) -> Task:
-    return Task(part.recipe, [unit.text for unit in part.units], job.toolkit, save_as)
+    return Task(
+        part.recipe, [unit.text for unit in part.units], job.toolkit, save_as, part.stand_ins
+    )
 
 
 def compile_all(
@@ -34,6 +36,10 @@ def compile_all(
         fresh = workers.map("compile", compile_partition, tasks, keep)
         for index, result in zip(missing, fresh, strict=True):
             results[index] = result
+    results = [
+        result.with_real_lines(part.stand_ins) if isinstance(result, Compiled) else result
+        for part, result in zip(parts, results, strict=True)
+    ]
     done = [result for result in results if isinstance(result, Compiled) and not result.failed]
     if len(done) < len(parts):
         from ptxtool.link.codegen.failures import raise_for

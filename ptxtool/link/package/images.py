@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ptxtool.cache import Cache
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.link.job import Job
+from ptxtool.link.package import whole
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part, wants
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled
@@ -26,6 +28,7 @@ def join(
     job: Job,
     programs: Sequence[Program],
     compiled: Sequence[tuple[Part, Compiled]],
+    cache: Cache,
     workers: Workers,
 ) -> list[LinkedImage]:
     own = [[pair for pair in compiled if pair[0].program is program] for program in programs]
@@ -35,35 +38,46 @@ def join(
         for pairs in own
         if len(pairs) > 1 or pairs[0][0].recipe.assembly not in _ALREADY_IMAGES
     ]
-    joined = iter(workers.map("join", partial(_join, job), tasks))
+    joined = iter(workers.map("join", partial(_join, job, cache), tasks))
     images = []
     for program, pairs in zip(programs, own, strict=True):
         first = pairs[0][1]
         result = next(joined) if any(pairs is task for task in tasks) else None
         if isinstance(result, Crash):
             raise InternalError(message("joining the partitions failed", result.last_words))
-        (cubin, log), ptx = result or (nvidia.Output(first.cubin, ""), first.ptx)
+        cubin, ptx, logs = result or (first.cubin, first.ptx, [first.ptxas_log])
         if cubin is None:
             from ptxtool.link.codegen.failures import Translator
 
-            raise InputError(*Translator(job, program).tool_errors(log))
-        images.append(LinkedImage(program, cubin, ptx, [*(r.ptxas_log for _, r in pairs), log]))
+            raise InputError(*Translator(job, program).tool_errors(logs[-1]))
+        images.append(LinkedImage(program, cubin, ptx, logs))
     return images
 
 
-def _join(job: Job, pairs: Sequence[tuple[Part, Compiled]]) -> tuple[nvidia.Output, str]:
-    program = pairs[0][0].program
-    modules = [result.ptx for part, result in pairs if part.gives_ptx]
-    if len(modules) > 1:
-        from ptxtool.formats.ptx.merge import merge
-        from ptxtool.formats.ptx.statements import without_comments
+def _join(
+    job: Job, cache: Cache, pairs: Sequence[tuple[Part, Compiled]]
+) -> tuple[bytes | None, str, list[str]]:
+    """The cubin, or None if the last log says why not; and the PTX."""
+    parts, results = zip(*pairs, strict=True)
+    program, logs = parts[0].program, [each.ptxas_log for each in results]
+    ptx = _merged([result.ptx for part, result in pairs if part.gives_ptx])
+    if not (cubins := [each.cubin for each in results if each.cubin]):
+        return b"", ptx, logs
+    cubins += [unit.code.data for unit in program.units if unit.code.form == "cubin"]
+    cubin, log = nvidia.nvlink(job.toolkit, cubins, program.target.arch, job.policy)
+    if cubin and whole.is_better_whole(job, program, cubin, sum(len(r.ptx) for r in results)):
+        logs, all_of_it = [], ptx or _merged([each.ptx for each in results])
+        cubin, log = whole.assemble(job, parts[0].recipe, all_of_it, cache)
+    return cubin, ptx, [*logs, log]
 
-        modules = [merge([without_comments(ptx) for ptx in modules])]
-    linked = nvidia.Output(b"", "")
-    if cubins := [result.cubin for _, result in pairs if result.cubin]:
-        cubins += [unit.code.data for unit in program.units if unit.code.form == "cubin"]
-        linked = nvidia.nvlink(job.toolkit, cubins, program.target.arch, job.policy)
-    return linked, "".join(modules)
+
+def _merged(modules: Sequence[str]) -> str:
+    if len(modules) < 2:
+        return "".join(modules)
+    from ptxtool.formats.ptx.merge import merge
+    from ptxtool.formats.ptx.statements import without_comments
+
+    return merge([without_comments(ptx) for ptx in modules])
 
 
 def output(job: Job, images: Sequence[LinkedImage], workers: Workers) -> bytes:

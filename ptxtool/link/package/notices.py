@@ -38,9 +38,10 @@ def print_why(job: Job, programs: Sequence[Program]) -> None:
         print("\n".join(why(name, program) for program in programs))
 
 
-def print_tool_output(job: Job, programs: Sequence[Program], results: Sequence[Compiled]) -> None:
-    for result in results:  # what -Xptxas -v asks for
-        for line in re.findall(r"^(?:ptxas info|    \d+ bytes).*", result.ptxas_log, re.M):
+def print_tool_output(job: Job, images: Sequence[LinkedImage], results: Sequence[Compiled]) -> None:
+    programs = [each.program for each in images]
+    for log in (log for each in images for log in each.logs):  # what -Xptxas -v asks for
+        for line in re.findall(r"^(?:ptxas info|    \d+ bytes).*", log, re.M):
             print(_readable(line), file=sys.stderr)
     logs = [unit.summary.remarks for each in programs for unit in each.units if not unit.is_ours]
     lines = "".join([*logs, *(result.llvm_log for result in results)]).splitlines()

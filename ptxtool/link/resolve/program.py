@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ptxtool.arch import Target
 from ptxtool.inputs.code import DeviceCode
+from ptxtool.link.resolve.tables import KEEP_TABLE
 from ptxtool.prepare.summary import ALIAS, Prepared, Symbol
 
 
@@ -68,6 +69,11 @@ class Program(NamedTuple):
     lost_aliases: list[Definition]  # second names for the host, which PTX cannot have
     is_executable: bool
     unused_members: dict[str, DeviceCode]  # of the user's archives, by each name that they define
+
+    @property
+    def has_other_callers(self) -> bool:
+        """Machine code or a later link may call its functions. A finished cubin drops them."""
+        return KEEP_TABLE in self.host_names.values() or not all(u.is_ir for u in self.units)
 
     def chain_to(self, definition: Definition) -> list[Definition]:
         """From a definition back to the root that reaches it."""

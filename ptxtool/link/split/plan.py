@@ -11,13 +11,13 @@ from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program, Unit
-from ptxtool.link.resolve.tables import KEEP_TABLE
 from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
 from ptxtool.link.split.slices import slices_of
+from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe
 from ptxtool.prepare.summary import FUNCTION, KERNEL, REMARK_OPTIONS
 from ptxtool.toolkit import ptxas_options
-from ptxtool.toolkit.nvidia import EXTENSIBLE, FINISHED, RELOCATABLE
+from ptxtool.toolkit.nvidia import CLONED, EXTENSIBLE, FINISHED, RELOCATABLE
 
 
 class Part(NamedTuple):
@@ -27,6 +27,7 @@ class Part(NamedTuple):
     recipe: Recipe
     units: Sequence[Unit]
     gives_ptx: bool
+    stand_ins: StandIns = StandIns()
 
 
 def wants(job: Job, program: Program) -> tuple[bool, bool]:
@@ -47,18 +48,7 @@ def plan(job: Job, program: Program) -> list[Part]:
     can_join = job.toolkit.has("nvlink")
     if can_join and (wants_cubin or not unmergeable):
         partitions = split(program, job.partition_size, optimized=job.policy.speed_level > 0)
-    # On its own, ptxas drops an exported function that no kernel calls.
-    exports = can_join and KEEP_TABLE in program.host_names.values()
-    if not wants_cubin:
-        mode = PTX_ONLY
-    elif others or exports:
-        mode = RELOCATABLE
-    elif len(partitions) == 1:
-        mode = FINISHED
-    else:  # nvlink does not take a mix of the two
-        closed = job.policy.speed_level and all(map(_shares_only_data, partitions))
-        mode = EXTENSIBLE if closed else RELOCATABLE
-
+    mode = _assembly(job, program, partitions) if wants_cubin else PTX_ONLY
     ptx_apart = unmergeable and len(partitions) > 1
     for_ptxas = _ptxas_options(job, [unit for unit in program.units if unit.is_ir])
     part = partial(_part, job, program, _llvm_options(job, program), for_ptxas)
@@ -70,6 +60,19 @@ def plan(job: Job, program: Program) -> list[Part]:
         recipe = recipe._replace(ptxas_options=_ptxas_options(job, [unit]))
         parts.append(Part(program, recipe, [unit], wants_ptx))
     return parts
+
+
+def _assembly(job: Job, program: Program, partitions: Sequence[Partition]) -> str:
+    """The same for all partitions, since nvlink takes no mix."""
+    is_all_ir = all(unit.is_ir for unit in program.units)
+    if not program.has_other_callers or (is_all_ir and not job.toolkit.has("nvlink")):
+        if len(partitions) == 1:
+            return FINISHED
+        if job.policy.speed_level and all(map(_shares_only_data, partitions)):
+            return EXTENSIBLE
+    # A program's kernels would each get a copy of all its code.
+    clones = job.toolkit.can_clone and job.policy.is_for_speed and not program.is_executable
+    return CLONED if clones else RELOCATABLE
 
 
 def _shares_only_data(partition: Partition) -> bool:
@@ -123,6 +126,14 @@ def _part(
     gives_ptx: bool,
 ) -> Part:
     slices = slices_of(partition)
+    lines = [
+        line
+        for unit, piece in slices.items()
+        for name in piece.taken
+        for line in unit.definitions[name].symbol.lines
+    ]
+    # Full debug information has lines in other places than its line table.
+    stand_ins = StandIns.of(() if job.policy.debug_info == "full" else lines)
     recipe = Recipe(
         program.target.arch,
         job.policy._replace(name="", device_tests=False),  # neither changes the code
@@ -132,5 +143,6 @@ def _part(
         llvm_options,
         for_ptxas,
         asks_for_arch=any(each.symbol.asks_for_arch for each in partition),
+        lines=stand_ins.numbers or lines,
     )
-    return Part(program, recipe, list(slices), gives_ptx)
+    return Part(program, recipe, list(slices), gives_ptx, stand_ins)

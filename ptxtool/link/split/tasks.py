@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ptxtool.arch import Arch
 from ptxtool.link.split.slices import Slice
+from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.policy import Policy
 from ptxtool.toolkit.cuda import Toolkit
 
@@ -24,6 +25,7 @@ class Recipe(NamedTuple):
     llvm_options: Sequence[str] = ()
     ptxas_options: Sequence[str] = ()
     asks_for_arch: bool = False
+    lines: Sequence[int] = ()  # to write for those of each definition in turn
     ptx_digest: str = ""  # of an input of PTX, which is taken whole and has no slices
 
 
@@ -32,6 +34,7 @@ class Task(NamedTuple):
     texts: Sequence[bytes]  # of each slice's input
     toolkit: Toolkit
     save_as: Path | None = None  # the stem of the files that --save-temps keeps
+    stand_ins: StandIns = StandIns()  # for those files
 
 
 class Compiled(NamedTuple):
@@ -41,6 +44,13 @@ class Compiled(NamedTuple):
     ptxas_log: str = ""
     failed: bool = False
     unevaluated: Sequence[str] = ()  # see constructors.Unevaluated
+
+    def with_real_lines(self, stand_ins: StandIns) -> "Compiled":
+        return self._replace(
+            ptx=stand_ins.real_ptx(self.ptx),
+            cubin=stand_ins.real_cubin(self.cubin),
+            llvm_log=stand_ins.real_messages(self.llvm_log),
+        )
 
     def encode(self) -> bytes:
         ptx = self.ptx.encode()
