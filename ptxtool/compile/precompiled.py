@@ -27,6 +27,7 @@ _LARGE, _IN_USE_SECONDS = 64 << 20, 3600  # CUB takes that many bytes
 _LIBRARIES_MACROS = ("_", "NDEBUG", "CUB_", "CCCL_", "THRUST_", "CUTLASS_", "CUTE_")
 _PRECOMPILE = ("-w", "-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
 _MACROS, _FOLDERS = ("-D", "-U"), ("-I", "-isystem", "-iquote")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 # They concern messages, side outputs, or what comes after the headers.
 _OF_NO_EFFECT = re.compile(
     r"-W(?!(no-)?deprecated$|p,).*|-w|-M.*|-R.*|-pedantic.*|-include|-cuid=.*"
@@ -158,7 +159,7 @@ def _build(command: Sequence[str], includes: str, folder: Path) -> _Headers:
     files = depfiles.prerequisites(done.stdout)
     text = b"".join(Path(file).read_bytes() for file in files)
     included = re.findall(rb'include\w*[ \t(]*[<"]([^/>"\n]+)', text)
-    words = {*re.findall(rb"\w+", text), *(b"<" + name for name in included)}
+    words = {*text.translate(_ONLY_WORDS).split(), *(b"<" + name for name in included)}
     # A folder's time tells of a new header in it, which may hide another.
     folders = {os.path.dirname(file) for file in files} - {str(folder)}
     stamps = {path: _stamp(path) for path in (command[0], *files, *sorted(folders))}

@@ -15,6 +15,7 @@ class DeviceCode(NamedTuple):
     form: str  # bitcode, ll, ptx or cubin
     data: bytes
     arch: Arch | None = None  # what its container, or a cubin's header, says that it is for
+    only: tuple[str, ...] = ()  # of a large module: the functions that are wanted, if not all
 
     def suits(self, arch: Arch) -> bool:
         if not self.arch:

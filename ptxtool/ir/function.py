@@ -21,7 +21,8 @@ from ptxtool.ir.values import Attributes
 _MENTION = re.compile(rf"@({NAME})(\(?)")
 _LABEL = re.compile(rf"\n({NAME}):")
 _RECORD = re.compile(r"\n    #dbg_.*")
-_CALL = rf"^  (?:%{NAME} = )?(?:(?:must|no)?tail )?(?:call|invoke) "
+_RESULT = rf"  (?:%{NAME} = )?"
+_CALL = rf"{_RESULT}(?:(?:must|no)?tail )?(?:call|invoke) "
 _DIRECT_CALL = re.compile(rf"call [^@\n]*@(?!llvm\.)({NAME})\(.*")
 _INDIRECT = re.compile(rf" %{NAME}\(")
 _VALUE = re.compile(r" (?:%[\w.]+|-?\d[\w.+-]*)(?=[,)])|, !.*")
@@ -109,22 +110,34 @@ class Function(Global):
     ) -> None:
         self._replace(self._calls(of, having), change)
 
-    def _lines(self, opcodes: Iterable[str]) -> Iterator[re.Match[str]]:
-        if present := [each for each in opcodes if f" {each}" in self.text]:
-            starts = "|".join(re.escape(each) + r"\b" * each[-1].isalpha() for each in present)
-            yield from re.finditer(rf"^  (?:%{NAME} = )?(?:{starts}).*", self.text, re.M)
+    def _lines(self, opcodes: Collection[str]) -> Iterator[re.Match[str]]:
+        starts = "|".join(re.escape(each) + r"\b" * each[-1].isalpha() for each in opcodes)
+        return self._lines_with((f" {each}" for each in opcodes), f"{_RESULT}(?:{starts})")
 
     def _calls(
         self, of: Collection[str] | None, having: str
     ) -> Iterator[tuple[re.Match[str], Call]]:
         clues = [" asm " if name == "asm" else f" @{name}(" for name in of or ()]
-        clues = [clue for clue in clues if clue in self.text]
-        for line in re.finditer(f"{_CALL}.*", self.text, re.M) if clues or of is None else ():
-            if having in line[0] and (of is None or any(clue in line[0] for clue in clues)):
+        if of is None:
+            clues = [having] if having else [" call ", " invoke "]
+        for line in self._lines_with(clues, _CALL):
+            if having in line[0]:
                 call = parse(line[0], line.start())
                 assert isinstance(call, Call)
                 if of is None or ("asm" if call.assembly else call.function) in of:
                     yield line, call
+
+    def _lines_with(self, clues: Iterable[str], start: str) -> Iterator[re.Match[str]]:
+        """Finding a clue is far quicker than trying a pattern on every line."""
+        text, starts = self.text, set()
+        for clue in clues:
+            at = text.find(clue)
+            while at >= 0:
+                starts.add(text.rfind("\n", 0, at) + 1)
+                at = text.find(clue, at + len(clue))
+        if starts:
+            pattern = re.compile(f"{start}.*")
+            yield from filter(None, (pattern.match(text, at) for at in sorted(starts)))
 
     def _replace(
         self,
@@ -226,7 +239,7 @@ class Function(Global):
 
     def indirect_calls(self) -> list[Call]:
         lines = (
-            re.finditer(rf"{_CALL}.* %{NAME}\(.*", self.text, re.M)
+            re.finditer(rf"^{_CALL}.* %{NAME}\(.*", self.text, re.M)
             if _INDIRECT.search(self.text)
             else ()
         )

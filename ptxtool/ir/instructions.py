@@ -1,6 +1,7 @@
 """One line of a function's body: a call, or any other instruction."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ptxtool.ir.layout import Layout
@@ -171,6 +172,7 @@ def _instruction(name: str, opcode: str, text: str) -> Instruction:
     return Instruction(name, opcode, *parts, Attributes(options))
 
 
+@lru_cache(maxsize=8192)  # several repairs read the same calls
 def _call(text: str) -> tuple[Attributes, Type, int | None, str, tuple[Operand, ...], Attributes]:
     words = split(text, " ")
     last = next(i for i, word in enumerate(words) if _is_applied(word))

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import llvmlite.binding as binding
@@ -17,6 +17,8 @@ from ptxtool.ir.values import Attributes
 Native = Any  # a module inside LLVM
 Machine = Any  # LLVM's description of one GPU
 
+_TRUSTING = "-disable-auto-upgrade-debug-info"
+
 # Here, so that it is done once, before workers are forked.
 binding.initialize_all_targets()
 binding.initialize_all_asmprinters()
@@ -30,14 +32,17 @@ def set_options(options: Iterable[str]) -> None:
 def read(data: bytes | str) -> Native:
     """Parse and verify bitcode or text from outside; raises RuntimeError."""
     parse = binding.parse_bitcode if isinstance(data, bytes) else binding.parse_assembly
+    set_options([f"{_TRUSTING}=false"])
     module = parse(data, binding.create_context())
     module.name = "input"
     module.verify()
     return module
 
 
-def parse(module: IrModule | str) -> Native:
-    return binding.parse_assembly(str(module), binding.create_context())
+def parse(module: IrModule | str, context: Any = None) -> Native:
+    """Text of our own, whose debug information needs no check."""
+    set_options([f"{_TRUSTING}=true"])
+    return binding.parse_assembly(str(module), context or binding.create_context())
 
 
 def text_of(native: Native) -> IrModule:
@@ -50,7 +55,7 @@ def merge(modules: Sequence[IrModule]) -> Native:
     # Each link walks all that its destination holds, so this links halves, not one by one.
     def merged(some: Sequence[IrModule]) -> Native:
         if len(some) == 1:
-            return binding.parse_assembly(str(some[0]), context)
+            return parse(some[0], context)
         first = merged(some[: len(some) // 2])
         first.link_in(merged(some[len(some) // 2 :]))
         return first
@@ -63,6 +68,14 @@ def internalize(native: Native, names: Iterable[str]) -> None:
         for find in (native.get_function, native.get_global_variable):
             with contextlib.suppress(NameError):
                 find(name).linkage = "internal"
+
+
+def keep_only(native: Native, names: Collection[str]) -> None:
+    """Those functions, and private copies of what they use."""
+    for item in (*native.functions, *native.global_variables):
+        if not (item.is_declaration or item.name in names or is_intrinsic(item.name)):
+            item.linkage = "internal"
+    run_passes(native, "global_dead_code_eliminate")
 
 
 def extents(data_layout: str, types: Iterable[str]) -> dict[str, Extent]:

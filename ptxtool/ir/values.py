@@ -1,6 +1,7 @@
 """Operands of instructions, arguments of calls and parameters of functions."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from ptxtool.ir.syntax import GLOBAL, split, string_bytes
@@ -73,6 +74,7 @@ class Operand(NamedTuple):
         return Operand(*take_type(text))
 
     @staticmethod
+    @lru_cache(maxsize=8192)  # most arguments differ only in a small number
     def parse_argument(text: str, *, named: bool = True) -> "Operand":
         own, rest = take_type(text)
         if own == "metadata" or (named and " " not in rest):

@@ -7,7 +7,7 @@ names, declared ahead of their definitions.
 import re
 
 from ptxtool.formats.ptx.merge import merge
-from ptxtool.formats.ptx.statements import IDENTIFIER, rename, without_comments
+from ptxtool.formats.ptx.statements import IDENTIFIER, renamer, without_comments
 from ptxtool.graphs import components
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import spell, unquote
@@ -37,4 +37,4 @@ def repair_ptx(ptx: str, _: Setting) -> str:
     if _STAND_IN not in ptx:
         return ptx
     names = re.findall(rf"^\.extern .* ({IDENTIFIER}){re.escape(_STAND_IN)};", ptx, re.M)
-    return merge([rename(without_comments(ptx), {name + _STAND_IN: name for name in names})])
+    return merge([renamer({name + _STAND_IN: name for name in names})(without_comments(ptx))])

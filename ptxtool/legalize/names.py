@@ -3,8 +3,6 @@
 import re
 from typing import TYPE_CHECKING
 
-from ptxtool.formats.ptx.statements import rename
-
 if TYPE_CHECKING:  # a cached link imports this, and not LLVM
     from ptxtool.legalize.setting import Setting
 
@@ -48,6 +46,8 @@ def inside_llvm(name: str) -> str:
 
 
 def repair_ptx(ptx: str, setting: "Setting") -> str:
+    from ptxtool.formats.ptx.statements import renamer
+
     disguised = [name.removesuffix(DISGUISE) for name in setting.symbols if name.endswith(DISGUISE)]
     swaps = {name: f"{name}$ptx" for name in disguised}
-    return rename(ptx, swaps | {inside_llvm(name): name for name in disguised})
+    return renamer(swaps | {inside_llvm(name): name for name in disguised})(ptx)

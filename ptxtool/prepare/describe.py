@@ -20,7 +20,7 @@ from ptxtool.legalize import by_value, debug_info, directives, openmp, reflectio
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.requests import requests_of
 from ptxtool.legalize.unsupported import is_in_start_up_section
-from ptxtool.prepare import summary
+from ptxtool.prepare import slots, summary
 from ptxtool.prepare.summary import Hook, Need, Summary, Symbol
 
 _LINKAGES = {
@@ -92,6 +92,8 @@ def summary_of(
                 symbols.append(Symbol(unquote(item.name), summary.VARIABLE))
         else:
             needs[unquote(item.name)] = reader.need(item)
+    addressed = {name for symbol in symbols for name in symbol.addresses} - reader.anonymous
+    symbols = [s._replace(is_replica=False) if s.name in addressed else s for s in symbols]
     architectures = {arch for symbol in symbols if (arch := Arch.named(symbol.arch))}
     return Summary(
         symbols,
@@ -133,6 +135,9 @@ class _Reader:
         self._managed = directives.managed_variables(module)
         self._questions = reflection.questions(module)
         self._shapes: dict[str, str] = {}
+        # Virtual functions and constructors, whose addresses C++ cannot compare.
+        functions = (f for f in module.functions() if f.options.has("unnamed_addr"))
+        self.anonymous = {unquote(each.name) for each in functions}
         lists = map(module.variable, ("llvm.used", "llvm.compiler.used"))
         self.used = {unquote(name) for each in lists if each for name in each.mentions}
 
@@ -200,10 +205,12 @@ class _Reader:
             indirect_calls={
                 c.shape(layout): layout.literal(f"declare {Signature.of(c, '_')}") for c in indirect
             },
+            slots=slots.called(self._module, item, indirect),
             copied_classes=sorted(
                 {by_value.identity(self._module, t) for t in copied if t.is_named}
             ),
             asks_for_arch=any(name in reflection.QUERIES for name, _ in every),
+            is_replica=item.linkage == "linkonce_odr" and not item.is_kernel,
         )
 
     def _data(self, item: Data, symbol: Symbol) -> Symbol:
@@ -226,6 +233,7 @@ class _Reader:
             f" align {variable.alignment or alignment}",
             space=variable.space,
             size=size,
+            slots=slots.filled(self._module, variable) if symbol.is_vtable else {},
             constant=constant,
             is_question=item.name in self._questions,
             for_the_host=for_the_host,

@@ -2,7 +2,6 @@
 
 from ptxtool.errors import InputError
 from ptxtool.inputs.code import DeviceCode
-from ptxtool.ir import llvm
 from ptxtool.ir.module import IrModule
 from ptxtool.legalize import by_value, passes
 from ptxtool.prepare import describe, foreign, unoptimized
@@ -16,7 +15,7 @@ def prepare(code: DeviceCode, *, remarks: bool = False) -> Prepared:
     if code.form == "ptx":
         return foreign.ptx(code)
     try:
-        return prepare_ir(llvm.text_of(read_ir(code)), remarks=remarks)
+        return prepare_ir(read_ir(code), remarks=remarks)
     except RecursionError:
         limit = f"the limit of {MAX_NESTING} levels"
         raise InputError(f"{code.name} has a type or constant nested deeper than {limit}") from None

@@ -53,7 +53,7 @@ class Preparer:
 
     def _key(self, code: DeviceCode) -> str:
         if id(code) not in self._keys:
-            key = key_of(tool_identity(), self._remarks, code.form, digest(code.data))
+            key = key_of(tool_identity(), self._remarks, code.form, code.only, digest(code.data))
             self._keys[id(code)] = code, key
         return self._keys[id(code)][1]
 

@@ -8,17 +8,21 @@ from ptxtool.formats.text import decode, pasting_hint
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE
 from ptxtool.ir import llvm
-from ptxtool.ir.module import DATA_LAYOUT
+from ptxtool.ir.module import DATA_LAYOUT, IrModule
 from ptxtool.prepare import data_layout
 
 MAX_NESTING = 200
 
 
 def as_bitcode(code: DeviceCode) -> bytes:
-    return bytes(read_ir(code).as_bitcode())
+    return bytes(_read(code)[0].as_bitcode())
 
 
-def read_ir(code: DeviceCode) -> llvm.Native:
+def read_ir(code: DeviceCode) -> IrModule:
+    return _read(code)[1]
+
+
+def _read(code: DeviceCode) -> tuple[llvm.Native, IrModule]:
     data: bytes | str = code.data
     if code.form == "ll":
         data = decode(code.data, code.name)
@@ -35,10 +39,13 @@ def read_ir(code: DeviceCode) -> llvm.Native:
     if re.search(r"p[0-5]?:32", native.data_layout):
         headline = f"{code.name} was compiled with 32-bit pointers"
         raise InputError(message(headline, "compile it without -fcuda-short-ptr"))
-    if native.data_layout not in ("", DATA_LAYOUT):
-        data_layout.check(llvm.text_of(native), native.data_layout, code.name)
-    native.triple, native.data_layout = TRIPLE, DATA_LAYOUT
-    return native
+    own_layout, native.triple, native.data_layout = native.data_layout, TRIPLE, DATA_LAYOUT
+    if code.only:
+        llvm.keep_only(native, code.only)
+    module = llvm.text_of(native)
+    if own_layout not in ("", DATA_LAYOUT):
+        data_layout.check(module, own_layout, code.name)
+    return native, module
 
 
 def _check_nesting(ir: str, name: str) -> None:

@@ -21,6 +21,7 @@ class Symbol(NamedTuple):
     comdat: str = ""
     hidden: bool = False
     used: bool = False  # __attribute__((used))
+    slots: Mapping[str, Sequence[int]] = {}  # see slots.py
     # Functions
     lines: Sequence[int] = ()  # of the source; its digest leaves them out
     shape: str = ""
@@ -31,6 +32,7 @@ class Symbol(NamedTuple):
     indirect_calls: Mapping[str, str] = {}  # a declaration for each shape
     copied_classes: Sequence[str] = ()  # that it takes, or passes indirectly, as bytes
     asks_for_arch: bool = False
+    is_replica: bool = False  # inline, and nothing in its file could tell it from another's copy
     # Variables and aliases
     space: int = 0
     size: int = 0
@@ -44,6 +46,10 @@ class Symbol(NamedTuple):
     @property
     def calls_indirectly(self) -> bool:
         return bool(self.indirect_calls)
+
+    @property
+    def is_vtable(self) -> bool:
+        return self.kind == VARIABLE and self.name.startswith(("_ZTV", "_ZTC"))
 
     @property
     def is_code(self) -> bool:

@@ -44,18 +44,28 @@ def built(folder: Path, file_name: str) -> Path:
 def _key(folder: Path) -> str:
     zig = builtin_clang().command[0]
     version = remembered("zig", Path(zig), lambda: run([zig, "version"]).stdout)
-    headers = [_PACKAGE / "include" / name for name in ("gpu", "libc", "libcxx")]
-    files = [
-        *(path for name in ("ir", "legalize") for path in (_PACKAGE.parent / name).glob("*.py")),
-        *_sources(folder),
-        *folder.parent.glob("*.h"),
-        *(path for root in headers for path in root.rglob("*") if path.is_file()),
-    ]
-    contents = sorted((path.name, digest(path.read_bytes())) for path in files)
+    contents = _contents(_sources(folder)), _common_contents()
     flags = " ".join(_flags(folder, ".c") + _flags(folder, ".cpp"))
     for root in sorted(map(str, (_PACKAGE, zig_lib())), key=len, reverse=True):
         flags = flags.replace(root, "")
     return key_of(version, contents, flags)
+
+
+@cache
+def _common_contents() -> str:
+    headers = [_PACKAGE / "include" / name for name in ("gpu", "libc", "libcxx")]
+    repairs = [_PACKAGE.parent / name for name in ("ir", "legalize")]
+    return _contents(
+        [
+            *(path for root in repairs for path in root.glob("*.py")),
+            *_PACKAGE.glob("src/*.h"),
+            *(path for root in headers for path in root.rglob("*") if path.is_file()),
+        ]
+    )
+
+
+def _contents(files: list[Path]) -> str:
+    return key_of(sorted((path.name, digest(path.read_bytes())) for path in files))
 
 
 def _sources(folder: Path) -> list[Path]:

@@ -52,7 +52,7 @@ def ptxas(
     flags = [f"-arch={arch}", f"-O{policy.speed_level}"]
     if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
         flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
-    elif policy.debug_info == "lines":
+    elif policy.debug_info == "lines" and ".loc" in ptx.replace(".local", ""):  # it embeds the PTX
         flags += ["-lineinfo"]
     flags += [*_MODES[mode], *options]
     flags += ["module.ptx", "-o", "module.cubin"]

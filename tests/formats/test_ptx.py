@@ -1,7 +1,7 @@
 import random
 import re
 
-from ptxtool.formats.ptx.statements import rename, statements, without_comments
+from ptxtool.formats.ptx.statements import renamer, statements, without_comments
 
 NOISE = ["{", "}", ";", "=", "// x", "/* x", "old", ".func f()", "\\\\", "'"]
 
@@ -19,7 +19,7 @@ def test_strings_and_comments_never_split_a_statement_or_get_renamed():
         ptx = "".join(f'{s}\n// "{comment}\n/* {comment}\n" */' for _, _, s in expected)
         plain = without_comments(ptx)
         assert [(s.kind, s.name, s.text) for s in statements(plain)] == expected
-        renamed = rename(plain, {"old": "new"})
+        renamed = renamer({"old": "new"})(plain)
         assert renamed.count("new") == 3
         assert renamed.replace("new", "old") == plain
 
@@ -36,4 +36,4 @@ def test_a_symbol_may_be_spelt_like_an_instruction_or_a_keyword():
           <exit>;
         } done: exit; mov.u64 %d, <ret>; ret; }"""
     names = {name: f"{name}$1" for name in re.findall(r"<(\w+)>", ptx)}
-    assert rename(re.sub(r"<(\w+)>", r"\1", ptx), names) == re.sub(r"<(\w+)>", r"\1$1", ptx)
+    assert renamer(names)(re.sub(r"<(\w+)>", r"\1", ptx)) == re.sub(r"<(\w+)>", r"\1$1", ptx)

@@ -8,15 +8,16 @@ import pytest
 from reading import cuobjdump
 from support import CUDA, run
 
-HEADER = """\
-#pragma once
-
-
+# nvdisasm takes equal numbers in two files for one line, so the header starts late.
+HEADER = (
+    "\n" * 503
+    + """\
 __device__ inline float twice(float x) {
   asm volatile("add.f32 %0, %0, %0;" : "+f"(x));
   return x;
 }
 """
+)
 SOURCE = """\
 #include "twice.h"
 __device__ __noinline__ float apart(float *p) {
@@ -73,7 +74,7 @@ def test_each_instruction_moves_with_its_line(project, arch):
     image, compiled = build()
     before = listing(image)
     assert compiled > 2
-    assert {("k.cu", "8"), ("k.cu", "27"), ("twice.h", "5")} <= {
+    assert {("k.cu", "8"), ("k.cu", "27"), ("twice.h", "505")} <= {
         *re.findall(r'([\w.]+)", line (\d+)', "".join(before))
     }
     (source, in_source), (header, in_header) = spread_out(SOURCE, rng), spread_out(HEADER, rng)
@@ -108,7 +109,7 @@ def test_ptx_in_a_fatbin_has_the_new_lines(project):
     image, compiled = build("\n" * 1000 + SOURCE, HEADER, "k.fatbin")
     lines = {int(n) for n in re.findall(r"\.loc\s+\d+ (\d+)", cuobjdump("-ptx", image))}
     assert compiled == 0
-    assert {5, 1008, 1027} <= lines
+    assert {505, 1008, 1027} <= lines
     assert max(lines) <= 1028
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ptxtool.formats.ptx.statements import Statement, identifiers, rename, statements
+from ptxtool.formats.ptx.statements import Statement, identifiers, renamer, statements
 from ptxtool.graphs import components
 
 _HEADER = ("version", "target", "address_size")
@@ -65,14 +65,15 @@ def _made_distinct(
         if statement.kind == "file":
             _, old, rest = statement.text.split(None, 2)
             file_numbers[old] = files.setdefault(rest, len(files) + 1)
+    renamed = renamer(names)
     for statement in part:
         if statement.kind != "file":
             text = _FILE_NUMBER.sub(lambda m: f"{m[1]}{file_numbers[m[2]]}", statement.text)
             text = text.replace("$L__info_string", f"$L__info{number}_string")
             yield statement._replace(
                 name=names.get(statement.name, statement.name),
-                head=rename(statement.head, names),
-                text=rename(text, names),
+                head=renamed(statement.head),
+                text=renamed(text),
             )
 
 

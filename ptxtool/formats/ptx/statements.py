@@ -1,7 +1,7 @@
 """Cut PTX into its top-level statements. All else that reads PTX starts from these."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ptxtool.formats.ptx.literals import Unreadable
@@ -103,17 +103,16 @@ def identifiers(ptx: str) -> list[str]:
     return [word for word in _WORD.findall(ptx) if word[0] != '"']
 
 
-def rename(ptx: str, names: Mapping[str, str]) -> str:
-    """Rename symbols all at once. One may be spelt like an instruction, which stays."""
-    if not names:
-        return ptx
+def renamer(names: Mapping[str, str]) -> Callable[[str], str]:
+    """Renames symbols all at once. One may be spelt like an instruction, which stays."""
     chosen = "|".join(map(re.escape, names))
-    pattern = rf"{_STRING}|\.target\b[\w, \t]*|(?:{chosen})(?![\w$])"
+    pattern = re.compile(rf"{_STRING}|\.target\b[\w, \t]*|(?:{chosen})(?![\w$])")
 
     def replace(match: re.Match[str]) -> str:
-        return names[match[0]] if match[0] in names and _is_symbol(ptx, *match.span()) else match[0]
+        is_renamed = match[0] in names and _is_symbol(match.string, *match.span())
+        return names[match[0]] if is_renamed else match[0]
 
-    return re.sub(pattern, replace, ptx)
+    return lambda ptx: pattern.sub(replace, ptx) if any(n in ptx for n in names) else ptx
 
 
 def _is_symbol(ptx: str, start: int, end: int) -> bool:

@@ -10,7 +10,7 @@ from ptxtool.graphs import reach
 from ptxtool.legalize import names, prototypes
 from ptxtool.legalize.finding import Finding
 from ptxtool.link.job import PROGRAM, Job
-from ptxtool.link.resolve.program import Definition, Program
+from ptxtool.link.resolve.program import Definition, Program, addressed_by
 from ptxtool.prepare.summary import KERNEL, VARIABLE
 from ptxtool.workers.pool import Workers
 
@@ -104,10 +104,7 @@ class _Checker:
         """A direct call shows a mismatch by its shape, and a virtual one does not."""
         live, units = self._program.live, self._program.units
         in_place = {name: unit for unit in units for name in unit.summary.classes_in_place}
-        users = (each for each in live if in_place)
-        taken = {
-            e.uses[name].target for e in users for name in e.symbol.addresses if name in e.uses
-        }
+        taken = addressed_by(live if in_place else ())
         for each in (each for each in live if each in taken or each.symbol.calls_indirectly):
             for name in filter(in_place.__contains__, each.symbol.copied_classes):
                 yield self._report.two_conventions(each, name, in_place[name].code.name)

@@ -15,8 +15,6 @@ from ptxtool.toolkit import nvidia
 from ptxtool.workers.pool import printed_so_far
 from ptxtool.workers.timeline import in_worker
 
-_OPTIONS = (*passes.OPTIONS, "-disable-auto-upgrade-debug-info")  # prepare has verified the IR
-
 
 def compile_partition(task: Task) -> Compiled:
     recipe = task.recipe
@@ -47,7 +45,7 @@ def compile_partition(task: Task) -> Compiled:
 
 def _to_ptx(task: Task) -> Compiled:
     recipe, setting = task.recipe, _setting(task)
-    llvm.set_options([*_OPTIONS, *recipe.llvm_options])
+    llvm.set_options([*passes.OPTIONS, *recipe.llvm_options])
     target = setting.machine()
     with in_worker.span("merge"):
         lines = iter(recipe.lines)

@@ -54,7 +54,7 @@ def _merge(output_format: str, codes: Sequence[DeviceCode]) -> bytes:
     from ptxtool.legalize import passes
     from ptxtool.prepare.reading import read_ir
 
-    modules = [llvm.text_of(read_ir(code)) for code in codes]
+    modules = [read_ir(code) for code in codes]
     for code, module in zip(codes, modules, strict=True):
         for finding in passes.on_input(passes.FOR_A_LIBRARY, module):
             headline = finding.headline.format(f"{demangle(finding.symbol)} in {code.name}")

@@ -11,8 +11,9 @@ from ptxtool.prepare.summary import LOCAL, Need
 
 
 class Binder:
-    def __init__(self, table: SymbolTable, *, prefer_driver: bool) -> None:
+    def __init__(self, table: SymbolTable, *, prefer_driver: bool, is_executable: bool) -> None:
         self._table, self._prefer_driver = table, prefer_driver
+        self._is_executable = is_executable
         self._external: dict[str, Definition] = {}
         self._libdevice_only: set[tuple[Unit, str]] = set()
         self.generated: dict[str, Definition] = {}  # how the linker's tables name their entries
@@ -23,11 +24,11 @@ class Binder:
         """The driver's functions come last, once no library has them."""
         self.missing, self._use_driver = {}, use_driver
 
-    def bind(self, definition: Definition) -> Iterable[Definition]:
+    def bind(self, definition: Definition) -> list[Definition]:
         unit, symbol = definition.unit, definition.symbol
         definition.uses = {}
         if unit is None:
-            return ()
+            return []
         for name in (*symbol.calls, *symbol.addresses) if unit.is_ir else unit.summary.needs:
             if found := self.look_up(name, unit):
                 definition.uses[name] = found.behind_aliases()
@@ -43,7 +44,9 @@ class Binder:
 
     def look_up(self, name: str, unit: Unit) -> Definition | None:
         own, winners = unit.definitions.get(name), self._table.winners
-        if own and own.symbol.linkage == LOCAL:
+        if own and (
+            own.symbol.linkage == LOCAL or (self._is_executable and own.is_librarys_replica)
+        ):
             return own
         if not own and name.startswith(("_ZL", "_ZN")) and name not in winners:
             # clang renames a static variable that the host uses, and may miss its earlier uses.

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from ptxtool.graphs import reach
 from ptxtool.legalize.prototypes import may_be_called_as
-from ptxtool.link.resolve.program import Definition
+from ptxtool.link.resolve.program import Definition, addressed_by
 from ptxtool.prepare.summary import FUNCTION
 
 TABLE = "__ptxtool_callable"
@@ -19,14 +19,8 @@ def miscalled(live: Collection[Definition]) -> Iterator[tuple[str, Definition]]:
     """A call, as a declaration, with a function that it may reach."""
     calls = {shape: text for each in live for shape, text in each.symbol.indirect_calls.items()}
     takers = (each for each in live if calls and not each.symbol.name.startswith("_ZT"))  # vtables
-    taken = (each.uses.get(name) for each in takers for name in each.symbol.addresses)
-    for function in dict.fromkeys(each.target for each in taken if each):
-        if (
-            function
-            and function.symbol.kind == FUNCTION
-            and function.symbol.shape
-            and function.unit
-        ):
+    for function in addressed_by(takers):
+        if function.symbol.kind == FUNCTION and function.symbol.shape and function.unit:
             own = function.symbol.shape
             shapes = [each for each in calls if each != own and may_be_called_as(each, own)]
             if shapes and own in calls:  # it is counted, and must not seem to be recursive

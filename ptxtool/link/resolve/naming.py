@@ -46,6 +46,7 @@ def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:
     for definition in rest:
         definition.name = name = definition.symbol.name
         contested = wanted[name] > 1 and definition.symbol.linkage == LOCAL
+        contested |= program.is_executable and definition.is_librarys_replica
         if contested or name in taken or not names.is_safe(name):
             rename(definition, name)
         taken.add(definition.name)

@@ -12,9 +12,12 @@ from ptxtool.prepare.summary import ALIAS, Prepared, Symbol
 class Unit:
     """An input that takes part in the link."""
 
-    def __init__(self, code: DeviceCode, prepared: Prepared, *, is_ours: bool) -> None:
+    def __init__(
+        self, code: DeviceCode, prepared: Prepared, *, is_ours: bool, is_member: bool
+    ) -> None:
         self.code, self.summary, self.text = code, prepared.summary, prepared.text
         self.is_ours = is_ours  # libdevice or our runtime, which give way to the user's code
+        self.is_member = is_member  # of an archive
         self.is_ir = code.form in ("bitcode", "ll")
         self.definitions = {
             s.name: Definition(s, self, n) for n, s in enumerate(self.summary.symbols)
@@ -44,6 +47,11 @@ class Definition:
     def is_users(self) -> bool:
         return self.unit is not None and not self.unit.is_ours
 
+    @property
+    def is_librarys_replica(self) -> bool:
+        """In a program, a library calls its own, and so compiles the same in every program."""
+        return self.symbol.is_replica and self.unit is not None and self.unit.is_member
+
     def behind_aliases(self) -> Reference:
         real, offset = self, 0
         while real.symbol.kind == ALIAS and real.unit:
@@ -52,8 +60,14 @@ class Definition:
             real = real.unit.definitions[real.symbol.addresses[0]]
         return Reference(real, offset)
 
-    def targets(self) -> Iterable["Definition"]:
+    def targets(self) -> list["Definition"]:
         return [reference.target for reference in self.uses.values() if reference.target]
+
+
+def addressed_by(users: Iterable[Definition]) -> dict[Definition, None]:
+    """What they use in other ways than by a direct call, in order."""
+    uses = (each.uses.get(name) for each in users for name in each.symbol.addresses)
+    return {each.target: None for each in uses if each and each.target}
 
 
 class Program(NamedTuple):

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ptxtool.arch import Arch, Target, require_supported
-from ptxtool.graphs import reach
 from ptxtool.inputs import objects
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.files import Inputs
@@ -13,6 +12,7 @@ from ptxtool.link.resolve import callbacks, provided, roots, tables
 from ptxtool.link.resolve.binder import Binder
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.resolve.symbols import SymbolTable
+from ptxtool.link.resolve.walk import Walk
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import ALIAS, FUNCTION, KERNEL, Hook
 
@@ -40,9 +40,10 @@ def _load(job: Job, arch: Arch | None, inputs: Inputs, prepare: Preparer) -> Sym
 class _Resolver:
     def __init__(self, job: Job, table: SymbolTable) -> None:
         self._job, self._table = job, table
-        self._binder = Binder(table, prefer_driver=job.offload)
         self._opened: set[Path] = set()
+        self._asked_of_libdevice: set[str] = set()
         self._is_executable = self._start_up()
+        self._binder = Binder(table, prefer_driver=job.offload, is_executable=self._is_executable)
         self._has_host = roots.has_host(table.units)
 
     def _start_up(self) -> bool:
@@ -101,14 +102,19 @@ class _Resolver:
 
     def _walk(self, *, use_driver: bool = False) -> dict[Definition, Definition | None]:
         self._binder.start_again(use_driver=use_driver)
-        bind = self._binder.bind
-        live = reach(sorted(self._roots().names, key=lambda d: d.symbol.kind != KERNEL), bind)
+        sees_all_calls = (
+            self._is_executable
+            and not self._has_host
+            and all(unit.is_ir for unit in self._table.units)
+        )
+        walk = Walk(self._binder.bind, sees_all_calls=sees_all_calls)
+        walk.start_at(sorted(self._roots().names, key=lambda d: d.symbol.kind != KERNEL))
         # Second, so that a chain in a message ends at a kernel whenever it can.
         constructors, destructors = self._hooks()
         wanted = filter(None, map(self._table.winners.get, (*self._job.wanted, "main")))
         rest = [*constructors, *destructors, *(each.behind_aliases().target for each in wanted)]
-        rest_of_roots = [each for each in rest if each and each not in live]
-        return live | reach(rest_of_roots, lambda each: [t for t in bind(each) if t not in live])
+        walk.start_at(filter(None, rest)).clear_unused_slots()
+        return walk.live
 
     def _supply(self, names: list[str]) -> bool:
         table = self._table
@@ -116,7 +122,7 @@ class _Resolver:
             return True
         names = [library_names(name)[1] if name.startswith(LIBM) else name for name in names]
         names = [name for name in names if not self._binder.is_the_drivers(name)]
-        libraries = [self._job.toolkit.libdevice] * any(n.startswith("__nv_") for n in names)
+        libraries = []
         if self._job.default_libraries and names:
             from ptxtool.runtime.libraries import libraries_for
 
@@ -127,7 +133,16 @@ class _Resolver:
             if path not in self._opened:
                 self._opened.add(path)
                 table.offer(objects.read(path), ours=True)
-        return table.extract(names, ours=True)
+        return table.extract(names, ours=True) | self._from_libdevice(names)
+
+    def _from_libdevice(self, names: list[str]) -> bool:
+        """Preparing all of it would take longer than most links."""
+        wanted = {name for name in names if name.startswith("__nv_")}
+        if wanted := wanted - self._asked_of_libdevice - self._table.winners.keys():
+            self._asked_of_libdevice |= wanted
+            (code,) = objects.read(self._job.toolkit.libdevice).objects[0].code
+            self._table.load([code._replace(only=tuple(sorted(wanted)))], ours=True)
+        return bool(wanted)
 
     def _hooks(self) -> tuple[list[Definition], list[Definition]]:
         units = self._table.units

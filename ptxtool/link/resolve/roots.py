@@ -1,6 +1,7 @@
 """What is kept although no kernel uses it, because something outside looks it up by name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from ptxtool.ir.types import SHARED
@@ -56,12 +57,15 @@ def find(table: SymbolTable, demanded: Iterable[str], *, for_a_host: bool) -> Ro
     return roots
 
 
-def _of_unit(unit: Unit, for_a_host: bool) -> Iterator[Definition]:
+@cache  # each walk asks
+def _of_unit(unit: Unit, for_a_host: bool) -> list[Definition]:
     """Aliases come too: whether one is a root depends on what it stands for."""
+    found = []
     for definition in unit.definitions.values():
         symbol = definition.symbol
         is_public_alias = symbol.kind == ALIAS and symbol.linkage != LOCAL
         is_kept_data = is_nameable(symbol) and (symbol.for_the_host or not symbol.discardable)
         is_users = not unit.is_ours and (is_public_alias or (for_a_host and is_kept_data))
         if symbol.kind == KERNEL or symbol.used or not unit.is_ir or is_users:
-            yield definition
+            found.append(definition)
+    return found

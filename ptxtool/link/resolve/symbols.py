@@ -77,7 +77,7 @@ class SymbolTable:
         while wanted := {n: lazy[n] for n in names if n in lazy and n not in self.winners}:
             self._prepare(list(wanted.values()))  # all at once, for the workers' sake
             loaded = [
-                self._add(code, ours)
+                self._add(code, ours, is_member=True)
                 for name, code in wanted.items()
                 if name not in self.winners and id(code) not in self._loaded
             ]
@@ -104,8 +104,10 @@ class SymbolTable:
         """The linker's own definitions replace any others."""
         return self._add(code, ours=True, rank=_LINKER)
 
-    def _add(self, code: DeviceCode, ours: bool, rank: int | None = None) -> Unit:
-        unit = Unit(code, *self._prepare([code]), is_ours=ours)
+    def _add(
+        self, code: DeviceCode, ours: bool, rank: int | None = None, *, is_member: bool = False
+    ) -> Unit:
+        unit = Unit(code, *self._prepare([code]), is_ours=ours, is_member=is_member)
         self.units.append(unit)
         self._loaded.add(id(code))
         for name, definition in unit.definitions.items():

@@ -2,18 +2,17 @@
 
 Whatever has state or an address has one *home*, beside its only user if it has just one. A function
 small enough to be inlined is *copied* to each partition that calls it, or *lent* for inlining if it
-needs a home as well. Clusters of homes are then grouped by the hashes of their names, so that an
-edit or a new kernel leaves the other partitions as they were.
+needs a home as well. Homes form clusters, and clusters form partitions.
 """
 
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ptxtool.graphs import components, reach
 from ptxtool.ir.types import SHARED
 from ptxtool.link.job import PARTITION_SIZE
-from ptxtool.link.resolve.program import Definition, Program
-from ptxtool.prepare.summary import FUNCTION, VARIABLE
+from ptxtool.link.resolve.program import Definition, Program, addressed_by
+from ptxtool.link.split.clusters import OWN, Cluster, Shelves, grouped, join
+from ptxtool.prepare.summary import FUNCTION, LOCAL, VARIABLE
 
 VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
 Partition = dict[Definition, str]
@@ -37,64 +36,29 @@ def split(program: Program, size: int, *, optimized: bool) -> list[Partition]:
     if program.constructors or any(unit.summary.indivisible for unit in program.units):
         return whole(program)
     plan = _Plan(program, size, optimized)
-    groups = list(_grouped(plan.clusters(), plan.limit()))
+    groups = list(grouped(plan.clusters(), size, plan.limit()))
     if len(groups) < 2:
         return whole(program)
     return plan.partitions(sorted(groups, key=lambda group: -sum(c.cost for c in group)))
 
 
-class _Cluster:
-    """Definitions that stay together."""
-
-    def __init__(self, first: Definition) -> None:
-        assert first.unit
-        # By file first: an edit then touches few partitions, and a partition reads few files.
-        source, name = (_hash(text) for text in (first.unit.summary.source, first.symbol.name))
-        self.key = source << 32 | name
-        self.cost = 0
-        self.joined: _Cluster | None = None
-
-    def leader(self) -> "_Cluster":
-        cluster = self
-        while cluster.joined:
-            cluster = cluster.joined
-        return cluster
-
-
-def _hash(text: str) -> int:
-    # Multiplying spreads the checksums of names that differ in one digit.
-    return zlib.crc32(text.encode(errors="replace")) * 0x9E3779B1 % (1 << 32)
-
-
-def _join(clusters: set[_Cluster]) -> None:
-    leader, *others = sorted({each.leader() for each in clusters}, key=lambda each: each.key)
-    for other in others:
-        other.joined = leader
-        leader.cost += other.cost
-
-
-def _grouped(clusters: list[_Cluster], limit: int, bit: int = 63) -> Iterator[list[_Cluster]]:
-    if len(clusters) < 2 or bit < 0 or sum(each.cost for each in clusters) <= limit:
-        yield from [clusters] if clusters else []
-        return
-    for side in (0, 1):
-        yield from _grouped([c for c in clusters if c.key >> bit & 1 == side], limit, bit - 1)
+def _only_user(definition: Definition, own: Cluster, users: set[Cluster]) -> Cluster | None:
+    """A library's code goes where it would in any other program."""
+    if own.tier != OWN:
+        users = {u for u in users if definition.symbol.linkage == LOCAL and u.shelf == own.shelf}
+    return next(iter(users)) if len(users) == 1 and min(u.tier for u in users) == own.tier else None
 
 
 class _Plan:
     def __init__(self, program: Program, size: int, optimized: bool) -> None:
         self._program, self._size, self._optimized = program, size, optimized
         self._definitions = [each for each in program.live if each.is_ir]
-        self._addressed = {
-            target
-            for each in self._definitions
-            for name in each.symbol.addresses
-            if name in each.uses and (target := each.uses[name].target)
-        }
+        self._addressed = addressed_by(program.live)
+        self._shelves = Shelves(program)
         self._costs: dict[Definition, int] = {}
         self._portable: set[Definition] = set()  # worth having wherever it is used
-        self._home: dict[Definition, _Cluster] = {}
-        self._users: dict[Definition, set[_Cluster]] = {each: set() for each in self._definitions}
+        self._home: dict[Definition, Cluster] = {}
+        self._users: dict[Definition, set[Cluster]] = {each: set() for each in self._definitions}
         groups = list(components(self._definitions, _successors))
         for group in groups:
             self._weigh(group)
@@ -118,6 +82,7 @@ class _Plan:
                 portable = small or symbol.inlining == "always"
             else:
                 portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES
+                portable &= not (symbol.is_vtable and self._shelves.is_shared(each))
             if portable and (self._optimized or not self._needs_home(each)):
                 self._portable.add(each)
 
@@ -135,15 +100,21 @@ class _Plan:
         holders = users if group[0] in self._portable else set()
         if group[0] not in self._portable or self._needs_home(group[0]):
             cost = sum(self._costs[each] for each in group)
-            home = next(iter(users)) if len(users) == 1 else None
+            first = min(group, key=lambda each: each.symbol.name)
+            own = Cluster(
+                self._shelves.of(first, is_copied=first in self._portable), first.symbol.name
+            )
+            home = _only_user(first, own, users)
             if not home or (self._may_leave(group) and home.cost + cost > self._size):
-                home = _Cluster(min(group, key=lambda each: each.symbol.name))
+                home = own
             home.cost += cost
             self._home |= dict.fromkeys(group, home)
             holders = holders | {home}
         for each in group:
+            is_table = self._shelves.is_shared(each) and each.symbol.is_vtable
             for target in _successors(each):
-                self._users[target] |= holders
+                if not (is_table and self._shelves.is_shared(target)):  # it could inline nothing
+                    self._users[target] |= holders
 
     def _may_leave(self, group: Sequence[Definition]) -> bool:
         """Whether code can be apart from its only user. A kernel is best with all of it inlined,
@@ -152,10 +123,10 @@ class _Plan:
         relaxed = self._program.is_executable or not self._optimized
         return symbol.is_code and (relaxed or symbol.inlining == "never")
 
-    def clusters(self) -> list[_Cluster]:
+    def clusters(self) -> list[Cluster]:
         for each in self._definitions:
             if each.symbol.limits_registers:
-                _join({self._home[d] for d in self._callees(each) if d in self._home})
+                join({self._home[d] for d in self._callees(each) if d in self._home})
         return [each for each in dict.fromkeys(self._home.values()) if not each.joined]
 
     def _callees(self, kernel: Definition) -> list[Definition]:
@@ -170,7 +141,7 @@ class _Plan:
         total = sum(self._costs[each] for each in self._home)
         return self._size << ((total // (32 * PARTITION_SIZE)).bit_length() + 1) // 2
 
-    def partitions(self, groups: list[list[_Cluster]]) -> list[Partition]:
+    def partitions(self, groups: list[list[Cluster]]) -> list[Partition]:
         number = {cluster: index for index, group in enumerate(groups) for cluster in group}
         partitions: list[Partition] = [{} for _ in groups]
         for each in self._definitions:
@@ -179,9 +150,20 @@ class _Plan:
                 roles = dict.fromkeys(using, INTERNAL)
             else:
                 home = number[self._home[each].leader()]
-                visible = using - {home} or each in self._program.host_names
+                is_shared = self._home[each].tier != OWN  # whoever uses it in this program
+                visible = using - {home} or is_shared or each in self._program.host_names
                 roles = dict.fromkeys(using if each in self._portable else (), LENT)
                 roles[home] = VISIBLE if visible else INTERNAL
             for index, role in roles.items():
                 partitions[index][each] = role
+        for partition in partitions:
+            self._copy_what_is_only_called(partition)
         return partitions
+
+    def _copy_what_is_only_called(self, partition: Partition) -> None:
+        """As in a program in which nothing takes the address of that library function."""
+        addressed = addressed_by(partition)
+        for each, role in partition.items():
+            is_only_called = role == LENT and each.symbol.is_code and each not in addressed
+            if is_only_called and self._shelves.is_shared(each):
+                partition[each] = INTERNAL

@@ -10,7 +10,7 @@ from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize import reflection
 from ptxtool.legalize.names import inside_llvm
 from ptxtool.link.job import Job
-from ptxtool.link.resolve.program import Definition, Program, Unit
+from ptxtool.link.resolve.program import Definition, Program, Unit, addressed_by
 from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
 from ptxtool.link.split.slices import slices_of
 from ptxtool.link.split.stand_ins import StandIns
@@ -86,8 +86,7 @@ def _shares_only_data(partition: Partition) -> bool:
             return not symbol.calls_indirectly
         return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and own)
 
-    addressed = (each.uses[name].target for each in partition for name in each.symbol.addresses)
-    if any(target and target.symbol.is_code for target in addressed):
+    if any(target.symbol.is_code for target in addressed_by(partition)):
         return False
     return all(fits(each) and all(map(fits, each.targets())) for each in partition)
 
