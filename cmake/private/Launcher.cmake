@@ -1,7 +1,7 @@
 # What runs in front of clang. compile_commands.json leaves launchers out, so it shows plain clang.
 #
-# Ours repeats the command for each GPU. For a .cu file it also translates nvcc's flags, adds the
-# precompiled headers, or runs nvcc instead.
+# Ours repeats the command for each GPU. It adds precompiled headers, and for a .cu file translates
+# nvcc's flags, or runs nvcc instead.
 #
 # RULE_LAUNCH_COMPILE is meant for ctest's own use. <LANG>_COMPILER_LAUNCHER would be the documented
 # way, but CMake reads that for its own languages only. And for those it goes inside a project's
@@ -12,7 +12,7 @@ function(_pyptx_add_launchers target)
   get_property(gpus TARGET "${target}" PROPERTY _PyPTX_GPUS)
   list(JOIN gpus "," gpus)
   get_property(languages TARGET "${target}" PROPERTY _PyPTX_LANGUAGES)
-  if(gpus MATCHES "," OR "PTX_CUDA" IN_LIST languages)
+  if(gpus MATCHES "," OR "PTX_CUDA" IN_LIST languages OR "PTX_CXX" IN_LIST languages)
     _pyptx_toolkit_option(options)
     if(gpus)
       list(APPEND options "--arch=${gpus}")

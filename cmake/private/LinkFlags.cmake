@@ -2,7 +2,8 @@
 
 function(_pyptx_add_link_flags target)
   _pyptx_toolkit_option(options)
-  list(APPEND options ${_PyPTX_POLICY_OPTION})
+  list(TRANSFORM PyPTX_PTXAS_LAUNCHER PREPEND --ptxas-launcher= OUTPUT_VARIABLE launcher)
+  list(APPEND options ${_PyPTX_POLICY_OPTION} ${launcher})
   get_property(gpus TARGET "${target}" PROPERTY _PyPTX_LINK_GPUS)
   if(gpus)
     list(JOIN gpus "," gpus)

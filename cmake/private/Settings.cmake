@@ -6,6 +6,7 @@ set(PyPTX_DEVICE_TESTS AUTO CACHE STRING "Whether device tests run; AUTO follows
 set(PyPTX_TEST_DEVICE auto CACHE STRING "Where device tests run")
 set(PyPTX_CLANG "$ENV{PTXTOOL_CLANG}" CACHE STRING "The clang for device code, or 'builtin'")
 set(PyPTX_CUDA_PATH "$ENV{PTXTOOL_CUDA_PATH}" CACHE PATH "A CUDA toolkit in place of the wheels")
+set(PyPTX_PTXAS_LAUNCHER "" CACHE STRING "A command to run ptxas through, such as sccache")
 set_property(CACHE PyPTX_DEVICE_TESTS PROPERTY STRINGS AUTO ON OFF)
 set_property(CACHE PyPTX_TEST_DEVICE PROPERTY STRINGS auto gpu cpu)
 

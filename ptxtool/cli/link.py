@@ -5,6 +5,7 @@ import argparse
 import gc
 import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -66,6 +67,8 @@ def _parser() -> Parser:
     repeated("--why", dest="why", metavar="SYMBOL", purpose="say which kernels pull it in, and how")
     repeated("--mllvm", dest="llvm_options", metavar="OPTION", purpose="an option for LLVM")
     repeated("-Xptxas", dest="ptxas_options", metavar="OPTIONS", purpose="as for nvcc")
+    purpose = "a program to run ptxas through, such as sccache; repeat it for its arguments"
+    repeated("--ptxas-launcher", dest="launcher", metavar="WORD", purpose=purpose)
     flag("--remarks", "say what the optimiser did, with source lines")
     for budget in Budgets._fields:
         unit = "N" if budget == "registers" else "BYTES"
@@ -129,7 +132,7 @@ def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
 
 
 def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
-    toolkit = find_toolkit(args.cuda_path)
+    toolkit = find_toolkit(args.cuda_path)._replace(ptxas_launcher=_launcher(args.launcher))
     targets = parse_targets(args.arch, toolkit.architectures)
     suffix = args.output.suffix.lower()[1:]
     output_format = args.format or (suffix if suffix in _FORMATS else PROGRAM)
@@ -181,6 +184,15 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         save_temps=args.save_temps,
         time_trace=trace,
     )
+
+
+def _launcher(given: Sequence[str]) -> tuple[str, ...]:
+    words = given or [*filter(None, [os.environ.get("PTXTOOL_PTXAS_LAUNCHER")])]
+    if not words:
+        return ()
+    if not (program := shutil.which(words[0])):
+        raise UsageError(f"the launcher for ptxas is '{words[0]}', and there is no such program")
+    return os.path.abspath(program), *words[1:]  # workers have folders of their own
 
 
 def _sources(args: argparse.Namespace, ordered: Sequence[str], defaults: bool) -> Iterator[Source]:

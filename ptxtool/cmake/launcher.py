@@ -10,11 +10,13 @@ from pathlib import Path
 from ptxtool.arch import Arch
 from ptxtool.compile.command import Compile, flattened, grouped
 from ptxtool.errors import UsageError
+from ptxtool.legalize.marks import OBJECTS_IN_PLACE
 from ptxtool.toolkit.clang import Language, arch_flags
 
 # CompileFlags.cmake puts our flags between these two, which clang takes.
 OWN_START, OWN_END = "--start-no-unused-arguments", "--end-no-unused-arguments"
 FOR_NVCC = ("-DPYPTX_CUDA_COMPILER=nvcc",)
+_OF_CXX = f"-Xclang={OBJECTS_IN_PLACE}"
 
 
 def job_of(command: Sequence[str], clang: str, architectures: Sequence[Arch]) -> Compile:
@@ -33,7 +35,7 @@ def job_of(command: Sequence[str], clang: str, architectures: Sequence[Arch]) ->
     if (option, compile_only) != ("-o", "-c"):
         raise not_ours
     own, flags = command[start + 1 : end], grouped(rest)
-    language: Language = "cuda" if "-xcuda" in own else "c"
+    language: Language = "cuda" if "-xcuda" in own else "c++" if _OF_CXX in own else "c"
     first = arch_flags(language, architectures[0]) if architectures else []
     return Compile(
         Path(source),

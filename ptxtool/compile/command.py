@@ -12,7 +12,7 @@ COMPILERS = ("clang", "nvcc")
 # clang's options whose value may be the next word.
 _WITH_VALUE = """
     -D -U -I -isystem -iquote -idirafter -include -include-pch -imacros -o -x -MF -MT -MQ
-    -Xclang -mllvm -Xpreprocessor -Xarch_device -Xarch_host --sysroot -isysroot
+    -target -Xclang -mllvm -Xpreprocessor -Xarch_device -Xarch_host --sysroot -isysroot
 """
 WITH_VALUE = frozenset(_WITH_VALUE.split())
 

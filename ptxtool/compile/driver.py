@@ -9,7 +9,7 @@ from subprocess import CompletedProcess
 
 from ptxtool.arch import TRIPLE, Arch
 from ptxtool.cache import key_of
-from ptxtool.compile import depfiles, nvcc_flags
+from ptxtool.compile import depfiles, distcc, nvcc_flags
 from ptxtool.compile.command import Compile, flattened, grouped, value_of
 from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
@@ -39,29 +39,30 @@ def compile_object(job: Compile) -> None:
 
 
 def run_clang(job: Compile, arch: Arch | None, result: Path) -> container.ImageKind:
-    done = run(_clang_command(job, arch, result))
+    done = _try_clang(job, arch, result)
     if done.returncode and job.language == "cuda" and _FAILED_OVERRIDE.search(done.stdout):
         # clang lets no host function override one that kernels can call, as a streambuf's would.
         # Only parsing tells that a file has one. It then gets std:: as nvcc has it.
         for_the_host = job._replace(own_flags=[*job.own_flags, "-DPYPTX_HOST_ONLY_STD"])
-        done = run(_clang_command(for_the_host, arch, result))
+        done = _try_clang(for_the_host, arch, result)
     _report(job, arch, done, result)
     return container.ImageKind.BITCODE
 
 
-def _clang_command(job: Compile, arch: Arch | None, result: Path) -> list[str]:
+def _try_clang(job: Compile, arch: Arch | None, result: Path) -> CompletedProcess[str]:
     flags = [*job.own_flags, *(arch_flags(job.language, arch) if arch else ())]
     flags += nvcc_flags.for_clang(job.user_flags)
+    colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
     if job.language == "cuda":
+        flags.append(f"-cuid={_identity(job)}")
+        if distcc.is_launcher(job):
+            return distcc.compile_cuda(job, [*colour, *flags], result)
+    if job.language == "cuda" or (job.language == "c++" and not job.launcher):
         from ptxtool.compile import precompiled
 
-        flags += [
-            *precompiled.flags_to_use(job.clang, flags, job.source),
-            f"-cuid={_identity(job)}",
-        ]
-    colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
+        flags += precompiled.flags_to_use(job, flags)
     files = ["-o", str(result), "-c", job.source_argument]
-    return [*job.launcher, *job.clang, *colour, *flags, *files]
+    return run([*job.launcher, *job.clang, *colour, *flags, *files])
 
 
 def _run_nvcc(job: Compile, arch: Arch | None, result: Path) -> container.ImageKind:

@@ -1,4 +1,4 @@
-"""Precompile the headers that a .cu file starts with, and keep them in the cache.
+"""Precompile the headers that a source starts with, and keep them in the cache.
 
 A macro or an include folder that those headers never mention cannot change them. So such flags are
 left out, and all the targets that differ only in them share one result.
@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from ptxtool.cache import cache_dir, key_of, size_limit
 from ptxtool.compile import depfiles, preamble
-from ptxtool.compile.command import Flag, flattened, grouped, value_of
+from ptxtool.compile.command import Compile, Flag, flattened, grouped, value_of
 from ptxtool.errors import InputError
 from ptxtool.files import write_atomically
 from ptxtool.process import run
@@ -54,17 +54,21 @@ class _Headers(NamedTuple):
         return False
 
 
-def flags_to_use(clang: Sequence[str], words: Sequence[str], source: Path) -> list[str]:
+def flags_to_use(job: Compile, words: Sequence[str]) -> list[str]:
     """Empty if the headers cannot be precompiled; the compile itself then says what is wrong."""
     flags = [flag for flag in grouped(words) if not _RULED_OUT.fullmatch(flag[0])]
     if len(flattened(flags)) < len(words):
         return []
     starts_elsewhere = any(flag[0] == "-include" for flag in flags)
     flags = [_absolute(flag) for flag in flags if not _OF_NO_EFFECT.fullmatch(flag[0])]
-    for includes in dict.fromkeys(["" if starts_elsewhere else preamble.of(source), ""]):
+    if job.language == "cuda":  # every such file starts with CUDA's own headers
+        choices = ["" if starts_elsewhere else preamble.of(job.source), ""]
+    else:
+        choices = [] if starts_elsewhere else preamble.heaviest_standard_header(job.source)
+    for includes in dict.fromkeys(choices):
         with contextlib.suppress(OSError, InputError, _Failed):
             # In this spelling ccache takes it for any other flag, and needs no setting.
-            return ["-Xclang=-include-pch", f"-Xclang={_shared(clang, flags, includes).path}"]
+            return ["-Xclang=-include-pch", f"-Xclang={_shared(job.clang, flags, includes).path}"]
     return []
 
 
@@ -149,7 +153,7 @@ def _current(record: Path) -> _Headers | None:
 
 
 def _build(command: Sequence[str], includes: str, folder: Path) -> _Headers:
-    source, fresh = folder / "includes.cu", folder / "fresh"
+    source, fresh = folder / "includes.h", folder / "fresh"
     if not source.exists():
         write_atomically(source, includes.encode())
         os.utime(source, (1, 1))  # depfiles list it, and Ninja would take it for an edit

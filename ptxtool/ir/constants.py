@@ -11,6 +11,15 @@ from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, Type, take_type
 from ptxtool.ir.values import Operand
 
 _EMPTY = ("zeroinitializer", "undef", "poison", "null", "false", "{}", "[]", "<{}>")
+_PACKED = {
+    "i16": "H",
+    "i32": "I",
+    "i64": "Q",
+    "half": "H",
+    "bfloat": "H",
+    "float": "I",
+    "double": "Q",
+}
 _ARITHMETIC = re.compile(r"(?<![-\w$.@%])(ptrtoint|ptrtoaddr|add|sub|xor|trunc|bitcast) ")
 _LABEL_ADDRESS = re.compile(rf"blockaddress\(@({NAME}), (%{NAME})\)")
 _ROUND_TRIP = re.compile(r"ptrtoint \(ptr inttoptr \(i64 (\d+) to ptr\) to i\d+\)")
@@ -84,6 +93,9 @@ def _aggregate(
     own: Type, value: str, layout: Layout, at: int
 ) -> Iterator[tuple[int, bytes | Address]]:
     count, element = (0, Type()) if own.is_struct else (own.length, own.element)
+    if own.is_array and element in _PACKED and (packed := _packed(element, value)):
+        yield at, packed
+        return
     if value.startswith("splat ("):
         items = [take_type(value[7:-1])] * count
     elif value[0] in "[{<":
@@ -100,6 +112,18 @@ def _aggregate(
     offsets = [i * step for i in range(count)] or [field[0] for field in layout.fields(own)]
     for offset, item in zip(offsets, items, strict=True):
         yield from contents(*item, layout, at + offset)
+
+
+def _packed(element: Type, array: str) -> bytes | None:
+    """A quick way for an array of nothing but numbers."""
+    if "(" in array or "undef" in array or "poison" in array:
+        return None
+    numbers = array[len(element) + 2 : -1].split(f", {element} ")
+    if element.is_integer:
+        return struct.pack(f"<{len(numbers)}{_PACKED[element].lower()}", *map(int, numbers))
+    return struct.pack(
+        f"<{len(numbers)}{_PACKED[element]}", *(_float_bits(element, n) for n in numbers)
+    )
 
 
 def _bytes(number: int, bits: int) -> bytes:

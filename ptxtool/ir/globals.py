@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ptxtool.ir.layout import Layout
 from ptxtool.ir.syntax import GLOBAL, NAME, closing, replace_globals, string_bytes
 from ptxtool.ir.types import Type, take_type
 from ptxtool.ir.values import NO_ATTRIBUTES, Attributes
@@ -133,6 +134,11 @@ class Variable(NamedTuple):
     @property
     def string(self) -> bytes | None:
         return string_bytes(self.value[1:]) if self.value.startswith('c"') else None
+
+    def aligned(self, layout: Layout) -> "Variable":
+        """With its alignment spelt out, so that its type may change."""
+        spelt = () if self.alignment else (f"align {layout.extent(self.type).alignment}",)
+        return self._replace(options=Attributes((*spelt, *self.options)))
 
     def in_space(self, space: int) -> "Variable":
         last = self.qualifiers.only(lambda name: name == "externally_initialized")

@@ -1,7 +1,7 @@
 """A module's metadata. A reference to a node is spelt as in the text: `!12`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ptxtool.ir.syntax import replace_globals, split, unquote
@@ -102,10 +102,10 @@ class Metadata:
             if "@" in text:
                 self.texts[reference] = replace_globals(text, replacement)
 
-    def used_by(self, texts: Iterable[str]) -> "Metadata":
-        """A copy, with only the nodes that these texts or a name lead to."""
-        used: dict[str, str] = {}
-        texts = [*texts, *map(" ".join, self.named.values())]
+    def used_by(self, texts: Iterable[str], changed: Mapping[str, str] = {}) -> "Metadata":
+        """A copy, with only the nodes that these texts or a name lead to, some of them changed."""
+        used = dict(changed)
+        texts = [*texts, *changed.values(), *map(" ".join, self.named.values())]
         while found := set(REFERENCE.findall("\n".join(texts))) - used.keys():
             texts = [self.texts[each] for each in found]
             used.update(zip(found, texts, strict=True))

@@ -69,7 +69,10 @@ class IrModule:
 
     @property
     def source(self) -> str:
-        return unquote(self.settings.get("source_filename", ""))
+        """Debug information knows better: on a distcc worker, the source has a random name."""
+        files = [self.metadata[unit.get("file")] for _, unit in self.metadata.units()]
+        own = files[0].get("filename") if len(files) == 1 else ""
+        return unquote(own or self.settings.get("source_filename", ""))
 
     @cached_property
     def layout(self) -> Layout:

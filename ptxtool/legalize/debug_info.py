@@ -34,9 +34,7 @@ def apply_policy(module: IrModule, setting: Setting) -> None:
         paths = {part: _readable(file.get(part)) for part in ("filename", "directory")}
         # Checksums and embedded source are DWARF 5, and must be on all files or none.
         nodes[reference] = file._replace(fields=paths)
-    if level == "full":
-        _forget_absent_variables(module)
-    if had_types:
+    if had_types and level != "full":
         module.drop_unused_metadata()
 
 
@@ -73,20 +71,6 @@ def _forget_variables(module: IrModule) -> None:
     if level_of(module) == "full":
         for reference, node in module.metadata.of_kind("DISubprogram", distinct_only=True):
             module.metadata[reference] = node.without("retainedNodes")
-
-
-def _forget_absent_variables(module: IrModule) -> None:
-    """A debugger that met a variable of another partition here would call the real one optimised
-    out."""
-    nodes = module.metadata
-    present = {option for _, variable in module.variables() for option in variable.options}
-    for reference, unit in nodes.units():
-        listed = nodes.items(unit.get("globals"))
-        kept = [
-            n for n in listed if f"!dbg {n}" in present or "stack_value" in nodes[n].get("expr")
-        ]
-        if kept != listed:
-            nodes[reference] = unit.changed(globals=nodes.add(f"!{{{', '.join(kept)}}}"))
 
 
 def describe_as_emitted(module: IrModule, setting: Setting) -> None:

@@ -12,7 +12,6 @@ from ptxtool.ir.globals import Variable
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import quote
 from ptxtool.ir.types import Type
-from ptxtool.ir.values import Attributes
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.setting import Setting
 
@@ -44,9 +43,7 @@ def repair(module: IrModule, _: Setting) -> None:
 
 
 def _as_bytes(variable: Variable, module: IrModule) -> Variable:
-    size, alignment = module.layout.extent(variable.type)
-    if not variable.alignment:
-        variable = variable._replace(options=Attributes((f"align {alignment}", *variable.options)))
+    size, variable = module.layout.size(variable.type), variable.aligned(module.layout)
     if variable.value in (*_BLANK, "zeroinitializer"):
         return variable._replace(type=Type(f"[{size} x i8]"))
     fields: list[tuple[str, str]] = []

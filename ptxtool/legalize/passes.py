@@ -25,6 +25,7 @@ from ptxtool.legalize import (
     initializers,
     kernel_parameters,
     lanes,
+    large_tables,
     math,
     names,
     odd_widths,
@@ -97,7 +98,7 @@ FOR_A_LIBRARY: OfAnInput = (
     host_habits.for_merging,
 )
 # Each input's part of a partition, once it has the link's names.
-BOUND: OfAPartition = (prototypes.repair, debug_info.apply_policy)
+BOUND: OfAPartition = (prototypes.repair, debug_info.apply_policy, large_tables.repair)
 # A partition, in one module, if it has constructors.
 MERGED: OfAPartition = (constructors.evaluate,)
 # After the optimiser, which makes hazards of its own.
@@ -121,6 +122,7 @@ OPTIMIZED: OfAPartition = (
 EMITTED: tuple[Callable[[str, Setting], str], ...] = (
     initializers.repair_ptx,
     cycles.repair_ptx,
+    large_tables.repair_ptx,
     names.repair_ptx,
 )
 

@@ -1,6 +1,6 @@
 """What the repairs of a partition know about its link."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
@@ -16,6 +16,7 @@ class Setting(NamedTuple):
     asks_for_arch: bool = False  # whether any of its code did, through __nvvm_reflect
     miscalled: Collection[str] = ()  # functions that some call has another prototype for
     symbols: Collection[str] = ()  # all that the partition defines or uses
+    tables: Mapping[str, bytes] = {}  # see large_tables.py
 
     def machine(self) -> llvm.Machine:
         return llvm.machine(str(self.arch), self.ptx_version, self.speed_level)

@@ -59,7 +59,9 @@ class Installation(NamedTuple):
             return chosen
         for folder in package_folders("nvidia"):
             if (folder / "cuda_nvcc" / "bin" / "ptxas").is_file():
-                return find_toolkit(folder / "cuda_nvcc")
+                return find_toolkit(folder / "cuda_nvcc")._replace(
+                    ptxas_launcher=chosen.ptxas_launcher
+                )
         raise InputError(
             message(
                 f"the OpenMP runtime of {self} cannot load the cubins of CUDA {chosen.version}",

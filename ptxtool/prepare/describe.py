@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -46,9 +46,9 @@ def is_built_in(name: str) -> bool:
     return is_intrinsic(name) or name in reflection.QUERIES
 
 
-def take_placement(module: IrModule) -> Placement:
-    """The link chooses among copies itself, and needs a name for everything."""
-    if names := _steady_names(module):
+def take_placement(module: IrModule, keeping: Collection[str]) -> Placement:
+    """The link chooses among copies itself, and needs steady names. Those in `keeping` stay."""
+    if names := {old: new for old, new in _steady_names(module).items() if old not in keeping}:
         module.rename(names.get)
     comdats = {}
     for item in module.globals.values():

@@ -1,9 +1,10 @@
 """Prepare one piece of device code. This runs in a worker, since damaged bitcode can kill LLVM."""
 
+from ptxtool.cache import digest
 from ptxtool.errors import InputError
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.ir.module import IrModule
-from ptxtool.legalize import by_value, passes
+from ptxtool.legalize import by_value, large_tables, passes
 from ptxtool.prepare import describe, foreign, unoptimized
 from ptxtool.prepare.reading import MAX_NESTING, read_ir
 from ptxtool.prepare.summary import Prepared
@@ -22,10 +23,23 @@ def prepare(code: DeviceCode, *, remarks: bool = False) -> Prepared:
 
 
 def prepare_ir(module: IrModule, *, remarks: bool = False) -> Prepared:
+    tables = large_tables.take_out(module)
     in_place, is_foreign = by_value.classes_in_place(module), by_value.is_from_elsewhere(module)
-    findings = passes.on_input(passes.AS_WRITTEN, module)
-    said = unoptimized.simplify(module, remarks) if unoptimized.take_marks(module) else ""
-    before = describe.take_placement(module)
+    with large_tables.hidden(module, tables):
+        findings = passes.on_input(passes.AS_WRITTEN, module)
+        said = unoptimized.simplify(module, remarks) if unoptimized.take_marks(module) else ""
+    before = describe.take_placement(module, keeping=tables)
     findings += passes.on_input(passes.SIMPLIFIED, module)
     summary = describe.summary_of(module, before, findings, is_foreign=is_foreign)
-    return Prepared(summary._replace(remarks=said, classes_in_place=in_place), str(module).encode())
+    summary = summary._replace(remarks=said, classes_in_place=in_place)
+    return _with_tables(Prepared(summary, str(module).encode()), tables)
+
+
+def _with_tables(prepared: Prepared, tables: dict[str, bytes]) -> Prepared:
+    symbols, stored = [], bytearray()
+    for symbol in prepared.summary.symbols:
+        if data := tables.get(symbol.name):
+            symbol = symbol._replace(table_at=len(stored), digest=symbol.digest + digest(data))
+            stored += data
+        symbols.append(symbol)
+    return Prepared(prepared.summary._replace(symbols=symbols), prepared.text, bytes(stored))

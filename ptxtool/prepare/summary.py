@@ -37,6 +37,7 @@ class Symbol(NamedTuple):
     space: int = 0
     size: int = 0
     offset: int = 0  # of an alias within its target
+    table_at: int | None = None  # where its value is in Prepared.tables, if not in the IR
     constant: bool = False
     is_question: bool = False  # for __nvvm_reflect
     for_the_host: bool = False  # CUDA's __device__ and __constant__
@@ -89,14 +90,16 @@ class Summary(NamedTuple):
 class Prepared(NamedTuple):
     summary: Summary
     text: bytes  # the repaired IR, or the PTX
+    tables: bytes = b""  # see large_tables.py
 
     def encode(self) -> bytes:
-        return b"%s\n%s" % (json.dumps(self.summary, separators=(",", ":")).encode(), self.text)
+        first = json.dumps([len(self.text), *self.summary], separators=(",", ":"))
+        return b"%s\n%s%s" % (first.encode(), self.text, self.tables)
 
     @staticmethod
     def decode(data: bytes) -> "Prepared":
-        first, _, text = data.partition(b"\n")
-        symbols, needs, source, arch, constructors, destructors, *rest = json.loads(first)
+        first, _, body = data.partition(b"\n")
+        size, symbols, needs, source, arch, constructors, destructors, *rest = json.loads(first)
         summary = Summary(
             [Symbol(*row) for row in symbols],
             {name: Need(*row) for name, row in needs.items()},
@@ -106,4 +109,4 @@ class Prepared(NamedTuple):
             [Hook(*row) for row in destructors],
             *rest,
         )
-        return Prepared(summary, text)
+        return Prepared(summary, body[:size], body[size:])

@@ -85,7 +85,8 @@ def language_flags(
 def standalone_flags(
     clang: Clang, language: Literal["c", "c++"], ptx_version: int, *, libc: bool = True
 ) -> list[str]:
-    flags = [f"--target={TRIPLE}", "-flto", *_common_flags(language, ptx_version, libc)]
+    # distcc overlooks --target=, and does not send out a compile with -flto.
+    flags = ["-target", TRIPLE, "-emit-llvm", *_common_flags(language, ptx_version, libc)]
     return flags + ([f"-resource-dir={clang.resource_dir}"] if clang.resource_dir else [])
 
 

@@ -20,6 +20,7 @@ class Toolkit(NamedTuple):
     architectures: tuple[Arch, ...]  # known to both ptxas and LLVM, oldest first
     ptx_version: int  # the newest that both know: 88 is 8.8
     can_clone: bool  # ptxas can give each kernel of a relocatable cubin its own copy of a function
+    ptxas_launcher: tuple[str, ...] = ()  # such as sccache
 
     @property
     def libdevice(self) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
+from ptxtool.errors import InputError, message
 from ptxtool.policy import Policy
 from ptxtool.process import run, unwind_when_terminated
 from ptxtool.toolkit.cuda import CLONING, Toolkit
@@ -32,11 +33,23 @@ class Output(NamedTuple):
     log: str
 
 
-def _run(program: Path, arguments: Sequence[str], output: str) -> Output:
+def _run(
+    program: Path, arguments: Sequence[str], output: str, launcher: Sequence[str] = ()
+) -> Output:
     unwind_when_terminated()
-    done = run([program, *arguments], env=_FEWER_PAGE_FAULTS)
+    done = run([*launcher, program, *arguments], env=_FEWER_PAGE_FAULTS)
     if done.returncode < 0:
         return Output(None, f"{done.stdout}\n{program.name} died of signal {-done.returncode}")
+    # A launcher's own failure is no verdict on the code.
+    if launcher and (not messages(done.stdout) if done.returncode else not Path(output).exists()):
+        headline = f"{launcher[0]} did not run {program.name}"
+        raise InputError(
+            message(
+                headline,
+                *done.stdout.splitlines()[-5:],
+                "mend it, or link without --ptxas-launcher",
+            )
+        )
     return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)
 
 
@@ -56,7 +69,7 @@ def ptxas(
         flags += ["-lineinfo"]
     flags += [*_MODES[mode], *options]
     flags += ["module.ptx", "-o", "module.cubin"]
-    return _run(toolkit.program("ptxas"), flags, "module.cubin")
+    return _run(toolkit.program("ptxas"), flags, "module.cubin", toolkit.ptxas_launcher)
 
 
 def nvlink(toolkit: Toolkit, cubins: Sequence[bytes], arch: Arch, policy: Policy) -> Output:

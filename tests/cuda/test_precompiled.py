@@ -63,7 +63,7 @@ def test_a_library_that_a_file_starts_with_is_precompiled_where_there_is_room(pr
         assert "warp_reduce.cuh" in (project.folder / "k.cu.d").read_text()
         (stored,) = project.folder.glob(f"{cache}/**/*.pch")
         return project.link("k.ptx", "k.cu.o").read_text(), stored.with_name(
-            "includes.cu"
+            "includes.h"
         ).read_text()
 
     plain, nothing = built(CUB, "small", "20M")
@@ -90,3 +90,16 @@ def test_a_library_that_a_file_starts_with_is_precompiled_where_there_is_room(pr
 def test_only_includes_that_nothing_comes_before_count(project, start, is_taken):
     source = project.write("k.cu", f"{start}#include <thrust/sort.h>\n*/")
     assert ("thrust" in preamble.of(source)) == is_taken
+
+
+def test_cpp_sources_share_their_heaviest_standard_header(project):
+    env = {"PTXTOOL_CACHE_DIR": project.folder / "cache"}
+    main = 'int main() { std::cout << std::string("a") + "b"; }'
+    for number, start in enumerate(["<iostream>\n#include <string>", "<map>\n#include <iostream>"]):
+        built = project.compile(f"p{number}.cpp", f"#include {start}\n{main}", env=env)
+        assert project.ptxtool("run", "--device=cpu", project.link("p", built)).stdout == "ab"
+    project.compile(
+        "own.cpp", "#define _LIBCPP_ENABLE_CXX17_REMOVED_AUTO_PTR\n#include <vector>", env=env
+    )
+    (stored,) = precompiled(project)
+    assert stored.with_name("includes.h").read_text() == "#include <iostream>\n"

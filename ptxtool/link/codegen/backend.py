@@ -83,6 +83,7 @@ def _setting(task: Task) -> Setting:
         recipe.asks_for_arch,
         miscalled={spell(each.name) for each in bindings if each.adapt_calls},
         symbols={*taken, *(each.name for each in bindings)},
+        tables=task.tables,
     )
 
 

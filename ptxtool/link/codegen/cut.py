@@ -11,6 +11,7 @@ from ptxtool.ir.globals import Global
 from ptxtool.ir.lines import lines_of, without_lines
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import spell
+from ptxtool.link.codegen import debug_share
 from ptxtool.link.split.partitions import LENT
 from ptxtool.link.split.slices import Binding, Slice
 from ptxtool.prepare.describe import is_built_in
@@ -59,10 +60,12 @@ def cut(text: bytes, piece: Slice, lines: Iterator[int]) -> IrModule:
     for name, declaration in declarations.items():
         if name not in module.globals:
             module.add(declaration)
-    module.drop_unused_metadata()
-    module.metadata.rebind(lambda name: uses.get(name, "null"))
-    if not module.metadata.has_types:
+    if whole.metadata.has_types:
+        module.metadata = debug_share.of(module, whole, with_the_rest=piece.is_first)
+    else:
+        module.drop_unused_metadata()
         _renumber(module, [whole.globals[spell(name)] for name in piece.taken], lines)
+    module.metadata.rebind(lambda name: uses.get(name, "null"))
     return module
 
 

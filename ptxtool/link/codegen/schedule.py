@@ -12,9 +12,14 @@ from ptxtool.workers.pool import Crash, Workers
 
 
 def task_for(job: Job, part: Part, save_as: Path | None = None) -> Task:
-    return Task(
-        part.recipe, [unit.text for unit in part.units], job.toolkit, save_as, part.stand_ins
-    )
+    tables = {
+        taken.name: unit.tables[symbol.table_at : symbol.table_at + symbol.size]
+        for unit, piece in zip(part.units, part.recipe.slices, strict=False)
+        for name, taken in piece.taken.items()
+        if (symbol := unit.definitions[name].symbol).table_at is not None
+    }
+    texts = [unit.text for unit in part.units]
+    return Task(part.recipe, texts, tables, job.toolkit, save_as, part.stand_ins)
 
 
 def compile_all(

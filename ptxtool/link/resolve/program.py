@@ -16,6 +16,7 @@ class Unit:
         self, code: DeviceCode, prepared: Prepared, *, is_ours: bool, is_member: bool
     ) -> None:
         self.code, self.summary, self.text = code, prepared.summary, prepared.text
+        self.tables = prepared.tables
         self.is_ours = is_ours  # libdevice or our runtime, which give way to the user's code
         self.is_member = is_member  # of an archive
         self.is_ir = code.form in ("bitcode", "ll")

@@ -67,9 +67,9 @@ def _is_not_the_programs(definition: Definition) -> bool:
 class Cluster:
     """Definitions that stay together."""
 
-    def __init__(self, shelf: Shelf, name: str) -> None:
+    def __init__(self, shelf: Shelf, first: Definition) -> None:
         self.shelf, self.tier = shelf, shelf.tier
-        self.key = _hash(shelf.name) << _NAME_BITS | _hash(name)
+        self.key = _hash(shelf.name) << _NAME_BITS | _place_on_shelf(first)
         self.cost = 0
         self.joined: Cluster | None = None
 
@@ -78,6 +78,15 @@ class Cluster:
         while cluster.joined:
             cluster = cluster.joined
         return cluster
+
+
+def _place_on_shelf(definition: Definition) -> int:
+    """With full debug information any edit recompiles its whole input. So neighbours may as well
+    stay together, since they use the same types."""
+    unit = definition.unit
+    if unit and unit.summary.debug_info == "full":
+        return (definition.number << _NAME_BITS) // len(unit.definitions)
+    return _hash(definition.symbol.name)
 
 
 def _hash(text: str) -> int:

@@ -12,6 +12,7 @@ from ptxtool.ir.types import SHARED
 from ptxtool.link.job import PARTITION_SIZE
 from ptxtool.link.resolve.program import Definition, Program, addressed_by
 from ptxtool.link.split.clusters import OWN, Cluster, Shelves, grouped, join
+from ptxtool.policy import Policy
 from ptxtool.prepare.summary import FUNCTION, LOCAL, VARIABLE
 
 VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
@@ -20,6 +21,7 @@ Partition = dict[Definition, str]
 # In IR instructions. LLVM inlines functions of up to about 550 on this target.
 _INLINE_LIMIT = 700
 _FOLDED_CONSTANT_BYTES = 4096
+_LARGER_WITH_TYPES = 8  # each partition describes again all the types that it uses
 
 
 def _successors(definition: Definition) -> list[Definition]:
@@ -31,11 +33,13 @@ def whole(program: Program) -> list[Partition]:
     return [{each: VISIBLE if each in program.host_names else INTERNAL for each in definitions}]
 
 
-def split(program: Program, size: int, *, optimized: bool) -> list[Partition]:
+def split(program: Program, size: int, policy: Policy) -> list[Partition]:
     """The costliest partition comes first."""
     if program.constructors or any(unit.summary.indivisible for unit in program.units):
         return whole(program)
-    plan = _Plan(program, size, optimized)
+    if policy.debug_info == "full":
+        size *= _LARGER_WITH_TYPES
+    plan = _Plan(program, size, policy.speed_level > 0)
     groups = list(grouped(plan.clusters(), size, plan.limit()))
     if len(groups) < 2:
         return whole(program)
@@ -101,9 +105,7 @@ class _Plan:
         if group[0] not in self._portable or self._needs_home(group[0]):
             cost = sum(self._costs[each] for each in group)
             first = min(group, key=lambda each: each.symbol.name)
-            own = Cluster(
-                self._shelves.of(first, is_copied=first in self._portable), first.symbol.name
-            )
+            own = Cluster(self._shelves.of(first, is_copied=first in self._portable), first)
             home = _only_user(first, own, users)
             if not home or (self._may_leave(group) and home.cost + cost > self._size):
                 home = own

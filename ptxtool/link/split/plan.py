@@ -12,7 +12,7 @@ from ptxtool.legalize.names import inside_llvm
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program, Unit, addressed_by
 from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
-from ptxtool.link.split.slices import slices_of
+from ptxtool.link.split.slices import first_definitions, slices_of
 from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe
 from ptxtool.prepare.summary import FUNCTION, KERNEL, REMARK_OPTIONS
@@ -47,11 +47,13 @@ def plan(job: Job, program: Program) -> list[Part]:
     unmergeable = wants_ptx and job.policy.debug_info == "full"
     can_join = job.toolkit.has("nvlink")
     if can_join and (wants_cubin or not unmergeable):
-        partitions = split(program, job.partition_size, optimized=job.policy.speed_level > 0)
+        partitions = split(program, job.partition_size, job.policy)
     mode = _assembly(job, program, partitions) if wants_cubin else PTX_ONLY
     ptx_apart = unmergeable and len(partitions) > 1
     for_ptxas = _ptxas_options(job, [unit for unit in program.units if unit.is_ir])
-    part = partial(_part, job, program, _llvm_options(job, program), for_ptxas)
+    part = partial(
+        _part, job, program, _llvm_options(job, program), for_ptxas, first_definitions(partitions)
+    )
     parts = [part(p, mode, wants_ptx and not ptx_apart) for p in partitions]
     if ptx_apart:
         parts.insert(0, part(whole(program)[0], PTX_ONLY, gives_ptx=True))
@@ -120,11 +122,12 @@ def _part(
     program: Program,
     llvm_options: list[str],
     for_ptxas: list[str],
+    firsts: set[Definition],
     partition: Partition,
     assembly: str,
     gives_ptx: bool,
 ) -> Part:
-    slices = slices_of(partition)
+    slices = slices_of(partition, firsts)
     lines = [
         line
         for unit, piece in slices.items()

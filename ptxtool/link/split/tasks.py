@@ -1,7 +1,7 @@
 """What goes to a worker that compiles a partition, and what comes back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Recipe(NamedTuple):
 class Task(NamedTuple):
     recipe: Recipe
     texts: Sequence[bytes]  # of each slice's input
+    tables: Mapping[str, bytes]  # the values that those lack, by their names in the link
     toolkit: Toolkit
     save_as: Path | None = None  # the stem of the files that --save-temps keeps
     stand_ins: StandIns = StandIns()  # for those files
