@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -186,7 +187,7 @@ class Function(Global):
 
     def definition(self, local: str) -> Instruction | Call | None:
         """None for a parameter or a constant."""
-        start = self.text.find(f"\n  {local} = ") + 1
+        start = _places_of_values(self.text).get(local)
         return parse(self.text[start : self.text.index("\n", start)], start) if start else None
 
     def instructions_after(self, first: Instruction | Call) -> Iterator[Instruction | Call]:
@@ -266,6 +267,11 @@ class Function(Global):
             seen = shapes.setdefault(line[1], [])
             seen += [known[pattern]] * (known[pattern] not in seen)
         return {name: seen for name, seen in shapes.items() if not is_intrinsic(name)}
+
+
+@lru_cache(maxsize=2)
+def _places_of_values(function: str) -> dict[str, int]:
+    return {each[1]: each.start() + 1 for each in re.finditer(rf"\n  (%{NAME}) = ", function)}
 
 
 def _pattern_of(value: str) -> re.Pattern[str]:

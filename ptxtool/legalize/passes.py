@@ -40,6 +40,7 @@ from ptxtool.legalize import (
     unions,
     unsupported,
     variadics,
+    wide_accesses,
 )
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.setting import Setting
@@ -84,6 +85,7 @@ SIMPLIFIED: OfAnInput = (
     driver_printf.repair,
     openmp.repair,
     shared_memory.repair,
+    wide_accesses.align_shared_memory,
     atomics.findings,
     initializers.findings,
     shared_memory.findings,
@@ -110,6 +112,7 @@ OPTIMIZED: OfAPartition = (
     cycles.repair,
     atomics.repair,
     copies.repair,
+    wide_accesses.repair,
     odd_widths.repair,
     lanes.repair,
     conversions.repair,
