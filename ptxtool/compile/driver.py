@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -16,22 +17,27 @@ from ptxtool.files import write_atomically
 from ptxtool.formats import container
 from ptxtool.process import run
 from ptxtool.toolkit.clang import arch_flags
+from ptxtool.workers.slots import on_spare_cores
 
 _FAILED_OVERRIDE = re.compile(r"virtual member function|abstract class|does not override")
 
 
 def compile_object(job: Compile) -> None:
     flags, depfile = depfiles.take_request(grouped(job.user_flags), job.output)
-    images, rules = [], []
     with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
-        result, rule = Path(scratch, "result"), Path(scratch, "rule")
-        job = job._replace(user_flags=flattened([*flags, ("-MF", str(rule))] if depfile else flags))
-        for arch in [*job.architectures] or (None,):
-            result.unlink(missing_ok=True)
-            kind = (_run_nvcc if job.compiler == "nvcc" else run_clang)(job, arch, result)
-            images.append(container.OffloadImage(result.read_bytes(), TRIPLE, str(arch), kind))
-            if depfile:  # a header may be included for one architecture alone
-                rules.append(os.fsdecode(rule.read_bytes()))
+
+        def for_one(arch: Arch | None) -> tuple[container.OffloadImage, str]:
+            result, rule = Path(scratch, f"{arch}.o"), Path(scratch, f"{arch}.d")
+            own = job._replace(
+                user_flags=flattened([*flags, ("-MF", str(rule))] if depfile else flags)
+            )
+            kind = (_run_nvcc if job.compiler == "nvcc" else run_clang)(own, arch, result)
+            image = container.OffloadImage(result.read_bytes(), TRIPLE, str(arch), kind)
+            # A header may be included for one architecture alone.
+            return image, os.fsdecode(rule.read_bytes()) if depfile else ""
+
+        architectures: Sequence[Arch | None] = job.architectures or [None]
+        images, rules = zip(*on_spare_cores(for_one, architectures), strict=True)
     is_plain = len(images) == 1 and images[0].kind == container.ImageKind.BITCODE
     write_atomically(job.output, images[0].data if is_plain else container.pack(images))
     if depfile:

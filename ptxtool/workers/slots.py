@@ -8,10 +8,13 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from ptxtool.cache import cache_dir
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 Release = Callable[[], object]
 
 
@@ -29,6 +32,22 @@ class Slots:
         if self._jobserver is not None:
             return _token(self._jobserver)
         return (lambda: None) if self._limited_by_user else _lock_file()
+
+
+def on_spare_cores(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """For tasks that wait for another program."""
+    with contextlib.ExitStack() as held:
+        slots, count = Slots(limited_by_user=False), 1
+        while count < len(tasks) and (release := slots.take()):
+            held.callback(release)
+            count += 1
+        if count == 1:
+            return list(map(function, tasks))
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(count)
+        held.callback(pool.shutdown, cancel_futures=True)
+        return list(pool.map(function, tasks))
 
 
 def _open_jobserver(make_flags: str) -> int | None:

@@ -1,4 +1,4 @@
-"""Assemble a module once more, in one piece, if splitting it has cost a large kernel registers.
+"""Assemble a module once more, in one piece, if splitting it has cost registers.
 
 Before sm_90, ptxas calls a function of its own for a shuffle or a vote in a warp that may have
 diverged. Only in a finished cubin is that call free of the calling convention, which can double the
@@ -17,7 +17,8 @@ from ptxtool.toolkit import nvidia
 
 _HELPERS = "__cuda_sm70_"
 _FREE_REGISTERS = 64  # with no more, a block can have any size
-_LARGEST_PTX = 4 << 20  # beyond it, every relink would wait for more than a few seconds
+# Every relink repeats it. Any gain is worth a fraction of a second, and a large one a few.
+_SMALL_PTX, _LARGEST_PTX = 1 << 18, 4 << 20
 
 
 def is_better_whole(job: Job, program: Program, cubin: bytes, ptx_size: int) -> bool:
@@ -27,6 +28,8 @@ def is_better_whole(job: Job, program: Program, cubin: bytes, ptx_size: int) -> 
         return False
     if f".text.{_HELPERS}".encode() not in cubin:
         return False
+    if ptx_size <= _SMALL_PTX:
+        return True
     functions = read_functions(Elf(cubin), program.target.arch.number)
     return any(each.is_kernel and _is_large(each) and _calls_helper(each) for each in functions)
 
