@@ -4,25 +4,36 @@ import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxtool.toolkit.cuda import find_toolkit
 
-CUDA = find_toolkit().root
-PTXTOOL = Path(sysconfig.get_path("scripts"), "ptxtool")
+CUDA, SCRIPTS = find_toolkit().root, Path(sysconfig.get_path("scripts"))
+PTXTOOL = SCRIPTS / "ptxtool"
+CORES = len(os.sched_getaffinity(0))
 Command = Sequence[str | Path]
 
 
-def run(command: Command, folder: Path | None = None) -> str:
-    env = {**os.environ, "PATH": f"{CUDA / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
+class Outcome(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float  # the peak of its largest process
 
 
-def run_all(commands: Sequence[Command], folder: Path) -> None:
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda command: run(command, folder), commands))
+def run(command: Command, folder: Path | None = None, env: Mapping[str, str] = {}) -> Outcome:
+    path = os.pathsep.join([str(SCRIPTS), str(CUDA / "bin"), os.environ["PATH"]])
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, env={**os.environ, "PATH": path, **env}, stdout=log, stderr=log
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        if process.returncode:
+            sys.exit(f"{command[0]} failed:\n{log.read()}")
+        return Outcome(log.read(), seconds, usage.ru_maxrss / 1024)

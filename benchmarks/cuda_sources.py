@@ -148,3 +148,34 @@ def cub(scale: int) -> dict[str, str]:
 }}
 """
     return {"kernels0.cu": text}
+
+
+_GEMMS = (
+    "half_t, A, half_t, B, half_t, layout::RowMajor, float, arch::OpClassTensorOp, arch::Sm80,"
+    " gemm::GemmShape<128, 128, 32>, gemm::GemmShape<64, 64, 32>, gemm::GemmShape<16, 8, 16>",
+    "float, A, float, B, float, layout::RowMajor",
+)
+
+
+def cutlass(scale: int) -> dict[str, str]:
+    """Two matrix products in a file, one of them on tensor cores."""
+    files = {}
+    for file in range(scale):
+        text = "#include <cutlass/cutlass.h>\n#include <cutlass/gemm/device/gemm.h>\nusing namespace cutlass;\n"
+        orders = ("layout::RowMajor", "layout::ColumnMajor")
+        text += f"using A = {orders[file % 2]};\nusing B = {orders[1 - file // 2 % 2]};\n"
+        for number, arguments in enumerate(_GEMMS):
+            text += f"""using Gemm{number} = gemm::device::Gemm<{arguments}>::GemmKernel;
+extern "C" __global__ void gemm{file}_{number}(Gemm{number}::Params params) {{
+  extern __shared__ int storage[];
+  params.output_op.alpha *= {EDITED if number == 1 else f"{2 + file}.5f"};
+  Gemm{number}()(params, *reinterpret_cast<Gemm{number}::SharedStorage *>(storage));
+}}
+"""
+        files[f"kernels{file}.cu"] = text
+    return files
+
+
+def application(scale: int) -> dict[str, str]:
+    """The templates, in a host program."""
+    return templates(scale) | {"main.cpp": "int main() {}\n"}

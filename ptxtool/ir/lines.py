@@ -10,7 +10,8 @@ from ptxtool.ir.metadata import REFERENCE, Metadata
 _LOCATION = re.compile(
     r"((?:distinct )?!DILocation\(line: )(\d+)(.*?scope: (!\d+)(?:, inlinedAt: (!\d+))?.*)"
 )
-_DECLARED_AT = re.compile(r", (?:line|scopeLine): (\d+)")
+# The second is in names: `each<(lambda at a.cu:3:5)>`.
+_DECLARED_AT = re.compile(r', (?:line|scopeLine): \d+|\\20at\\20[^"]*?:\d+:\d+(?=\\29)')
 _FILE = re.compile(r"file: (!\d+)")
 
 

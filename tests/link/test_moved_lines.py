@@ -16,6 +16,7 @@ __device__ inline float twice(float x) {
   asm volatile("add.f32 %0, %0, %0;" : "+f"(x));
   return x;
 }
+template <class F> __device__ float call(F f) { return f(); }
 """
 )
 SOURCE = """\
@@ -26,7 +27,7 @@ __device__ __noinline__ float apart(float *p) {
 """ + "".join(
     f"""\
 extern "C" __global__ void k{n}(float *p, int count) {{
-  float x = twice(*p);
+  float x = call([&] {{ return twice(*p); }});
   for (int i = 0; i < count; i++)
     x = x * {n + 2} + p[i];
   if (x < 0)

@@ -1,4 +1,4 @@
-"""Write a device program for link benchmarks. Every file compiles as C and as CUDA.
+"""Write a device program that is large enough to be split. Every file compiles as C and as CUDA.
 
 Each kernel has a file of its own, k<N>.c, and calls five functions from lib<N>.c files.
 With --shape spread they are drawn from all library files, so kernels share little code.
