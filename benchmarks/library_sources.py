@@ -53,6 +53,8 @@ __attribute__((nvptx_kernel)) void _start(int argc, char **argv, char **envp, in
   char *hash = __crypt_r(password, "{setting}saltsaltsaltsaltsalt{number:02}", &first);
   *status = *hash == '*' || strcmp(hash, __crypt_r(password, hash, &second));
 }}
+__attribute__((nvptx_kernel)) void _begin(int argc, char **argv, char **envp) {{}}
+__attribute__((nvptx_kernel)) void _end(void) {{}}
 """
 
 

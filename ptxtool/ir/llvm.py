@@ -17,6 +17,7 @@ from ptxtool.ir.values import Attributes
 Native = Any  # a module inside LLVM
 Machine = Any  # LLVM's description of one GPU
 
+_INLINING, _INLINING_WITH_HINT, _TARGETS_FACTOR = 250, 325, 11  # LLVM's own
 _TRUSTING = "-disable-auto-upgrade-debug-info"
 
 # Here, so that it is done once, before workers are forked.
@@ -107,15 +108,26 @@ def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machi
     return target
 
 
-def _builder(target: Machine, speed_level: int, unroll: bool = True) -> Any:
+def _builder(target: Machine, speed_level: int, unroll: bool = True, modest: bool = False) -> Any:
     tuning = binding.create_pipeline_tuning_options(speed_level)
     tuning.loop_unrolling = unroll
     tuning.slp_vectorization = speed_level > 1  # as clang does; it pairs half-precision work
+    if modest:
+        tuning.inlining_threshold = _INLINING // _TARGETS_FACTOR
     return binding.create_pass_builder(target, tuning)
 
 
-def optimize(native: Native, target: Machine, speed_level: int, *, unroll: bool = True) -> None:
-    builder = _builder(target, speed_level, unroll)
+def inlining_options(*, modest: bool) -> list[str]:
+    """This target inlines 11 times as much as a CPU's. That suits a kernel, but it makes an
+    interpreter several times as large and as slow to link. `modest` is a CPU's measure."""
+    return [f"-inlinehint-threshold={_INLINING_WITH_HINT // (_TARGETS_FACTOR if modest else 1)}"]
+
+
+def optimize(
+    native: Native, target: Machine, speed_level: int, *, unroll: bool = True, modest: bool = False
+) -> None:
+    """`modest` goes with `inlining_options`."""
+    builder = _builder(target, speed_level, unroll, modest)
     builder.getModulePassManager().run(native, builder)
 
 

@@ -28,8 +28,10 @@ def _is_debug_build(module: IrModule) -> bool:
 
 def simplify(module: IrModule, remarks: bool) -> str:
     """Enough for dead calls to go, and for sizes to mean something. Gives the remarks."""
-    llvm.set_options(REMARK_OPTIONS * remarks)
+    # Code without kernels may be for a program. If not, the link inlines the rest.
+    modest = not any(each.is_kernel for each in module.functions())
+    llvm.set_options([*REMARK_OPTIONS * remarks, *llvm.inlining_options(modest=modest)])
     native, printed = llvm.parse(module), len(printed_so_far())
-    llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False)
+    llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False, modest=modest)
     module.load(seal(str(native)))
     return printed_so_far()[printed:]

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from reading import cuobjdump
+from reading import cuobjdump, elf
 from support import CUDA, run
 
 # nvdisasm takes equal numbers in two files for one line, so the header starts late.
@@ -45,6 +45,10 @@ def listing(cubin):
     return re.findall(r"//## File.*|/\*[0-9a-f]{4}\*/.*", text)
 
 
+def contents(cubin):
+    return {section.name: section.data() for section in elf(cubin).iter_sections()}
+
+
 class Builder:
     def __init__(self, project, *flags, arch=80):
         self.project, self.flags, self.arch = project, flags, f"--arch={arch}"
@@ -73,7 +77,7 @@ def spread_out(text, rng):
 def test_each_instruction_moves_with_its_line(project, arch):
     build, rng = Builder(project, arch=arch), random.Random(arch)
     image, compiled = build()
-    before = listing(image)
+    before, sections = listing(image), contents(image)
     assert compiled > 2
     assert {("k.cu", "8"), ("k.cu", "27"), ("twice.h", "505")} <= {
         *re.findall(r'([\w.]+)", line (\d+)', "".join(before))
@@ -81,6 +85,9 @@ def test_each_instruction_moves_with_its_line(project, arch):
     (source, in_source), (header, in_header) = spread_out(SOURCE, rng), spread_out(HEADER, rng)
     image, compiled = build(source, header)
     assert compiled == 0
+    changed = {name for name, data in contents(image).items() if data != sections[name]}
+    # For newer GPUs, nvlink writes the table anew from the second copy's.
+    assert changed == {".debug_line", *[".nv.merc.debug_line", ".rela.debug_line"] * (arch > 90)}
 
     def moved(place):
         return f'{place[1]}", line {({"k.cu": in_source, "twice.h": in_header}[place[1]])[int(place[2])]}'

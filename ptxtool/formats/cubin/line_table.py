@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ptxtool.formats.elf import Elf
 
+_TABLES = (".debug_line", ".nv.merc.debug_line")  # newer GPUs have a second copy of the code
 _HEADER = struct.Struct("<IHI")  # the table's size, its version, and the size of the header's rest
 _STEPS = struct.Struct("<2xbBB")  # the least advance of a line, their range, and the first opcode
 _EXTENDED, _ADVANCE_LINE, _FIXED_ADVANCE_PC = 0, 3, 9
@@ -15,10 +16,9 @@ def renumbered(cubin: bytes, new_line: Callable[[int], int]) -> bytes:
     """Only a line that is reached by DW_LNS_advance_line may change, and its new distance has to
     fit in the bytes of the old one."""
     data = bytearray(cubin)
-    # Newer GPUs have a second copy of the code, with a table of its own.
-    for name, section in Elf(cubin).sections.items():
+    for section in filter(None, map(Elf(cubin).sections.get, _TABLES)):
         at = section.extent.start
-        while name.endswith(".debug_line") and at < section.extent.stop:
+        while at < section.extent.stop:
             at = _renumber_table(data, at, new_line)
     return bytes(data)
 

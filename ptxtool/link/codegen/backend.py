@@ -45,7 +45,9 @@ def compile_partition(task: Task) -> Compiled:
 
 def _to_ptx(task: Task) -> Compiled:
     recipe, setting = task.recipe, _setting(task)
-    llvm.set_options([*passes.OPTIONS, *recipe.llvm_options])
+    llvm.set_options(
+        [*passes.OPTIONS, *llvm.inlining_options(modest=recipe.is_modest), *recipe.llvm_options]
+    )
     target = setting.machine()
     with in_worker.span("merge"):
         lines = iter(recipe.lines)
@@ -91,7 +93,7 @@ def _optimize(native: llvm.Native, target: llvm.Machine, recipe: Recipe) -> None
     taken = (each for piece in recipe.slices for each in piece.taken.values())
     llvm.internalize(native, (each.name for each in taken if each.role == INTERNAL))
     unroll = recipe.policy.optimization != "size"
-    llvm.optimize(native, target, recipe.policy.speed_level, unroll=unroll)
+    llvm.optimize(native, target, recipe.policy.speed_level, unroll=unroll, modest=recipe.is_modest)
     if not recipe.policy.speed_level:
         llvm.run_passes(native, "global_dead_code_eliminate", target=target)
 

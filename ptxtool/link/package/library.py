@@ -37,7 +37,9 @@ def merge_library(job: Job, inputs: Inputs, prepare: Preparer, workers: Workers)
         from ptxtool.link.check.report import Report
 
         target = Target(job.toolkit.architectures[0])
-        program = Program(target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, {})
+        program = Program(
+            target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, False, {}
+        )
         report = Report(job, program)
         problems += [report.duplicate(*entry) for entry in table.duplicates.items()]
     if problems:

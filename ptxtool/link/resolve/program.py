@@ -83,6 +83,7 @@ class Program(NamedTuple):
     duplicates: dict[str, list[Definition]]
     lost_aliases: list[Definition]  # second names for the host, which PTX cannot have
     is_executable: bool
+    is_plain_program: bool  # with no kernels but those that start it
     unused_members: dict[str, DeviceCode]  # of the user's archives, by each name that they define
 
     @property

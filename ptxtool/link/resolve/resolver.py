@@ -45,6 +45,7 @@ class _Resolver:
         self._is_executable = self._start_up()
         self._binder = Binder(table, prefer_driver=job.offload, is_executable=self._is_executable)
         self._has_host = roots.has_host(table.units)
+        self._is_plain_program = self._is_executable and not (self._has_host or job.exports)
 
     def _start_up(self) -> bool:
         winners = self._table.winners
@@ -80,6 +81,7 @@ class _Resolver:
             self._table.duplicates,
             lost_aliases,
             self._is_executable,
+            self._is_plain_program,
             self._table.unused_members(),
         )
 
@@ -102,11 +104,7 @@ class _Resolver:
 
     def _walk(self, *, use_driver: bool = False) -> dict[Definition, Definition | None]:
         self._binder.start_again(use_driver=use_driver)
-        sees_all_calls = (
-            self._is_executable
-            and not self._has_host
-            and all(unit.is_ir for unit in self._table.units)
-        )
+        sees_all_calls = self._is_plain_program and all(unit.is_ir for unit in self._table.units)
         walk = Walk(self._binder.bind, sees_all_calls=sees_all_calls)
         walk.start_at(sorted(self._roots().names, key=lambda d: d.symbol.kind != KERNEL))
         # Second, so that a chain in a message ends at a kernel whenever it can.

@@ -18,8 +18,8 @@ from ptxtool.prepare.summary import FUNCTION, LOCAL, VARIABLE
 VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
 Partition = dict[Definition, str]
 
-# In IR instructions. LLVM inlines functions of up to about 550 on this target.
-_INLINE_LIMIT = 700
+# In IR instructions. LLVM inlines functions of up to about 550, or 50 in a program.
+_INLINE_LIMIT, _IN_A_PROGRAM = 700, 100
 _FOLDED_CONSTANT_BYTES = 4096
 _LARGER_WITH_TYPES = 8  # each partition describes again all the types that it uses
 
@@ -58,6 +58,7 @@ class _Plan:
         self._program, self._size, self._optimized = program, size, optimized
         self._definitions = [each for each in program.live if each.is_ir]
         self._addressed = addressed_by(program.live)
+        self._inline_limit = min(_IN_A_PROGRAM if program.is_plain_program else _INLINE_LIMIT, size)
         self._shelves = Shelves(program)
         self._costs: dict[Definition, int] = {}
         self._portable: set[Definition] = set()  # worth having wherever it is used
@@ -78,11 +79,7 @@ class _Plan:
             if len(group) > 1 or each in each.targets() or symbol.space == SHARED:
                 continue
             if symbol.kind == FUNCTION:
-                small = (
-                    self._optimized
-                    and not symbol.inlining
-                    and cost <= min(_INLINE_LIMIT, self._size)
-                )
+                small = self._optimized and not symbol.inlining and cost <= self._inline_limit
                 portable = small or symbol.inlining == "always"
             else:
                 portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES

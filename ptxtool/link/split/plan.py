@@ -96,7 +96,13 @@ def _shares_only_data(partition: Partition) -> bool:
 def _llvm_options(job: Job, program: Program) -> list[str]:
     own = [unit for unit in program.units if unit.is_ir and not unit.is_ours]
     flush = bool(own) and all(unit.summary.flushes_denormals for unit in own)
-    return [*reflection.options(flush), *REMARK_OPTIONS * job.remarks, *job.llvm_options]
+    unrolling = ["-unroll-runtime=false"] if program.is_plain_program else []  # as on most CPUs
+    return [
+        *reflection.options(flush),
+        *unrolling,
+        *REMARK_OPTIONS * job.remarks,
+        *job.llvm_options,
+    ]
 
 
 def _ptxas_options(job: Job, units: Sequence[Unit]) -> list[str]:
@@ -145,6 +151,7 @@ def _part(
         llvm_options,
         for_ptxas,
         asks_for_arch=any(each.symbol.asks_for_arch for each in partition),
+        is_modest=program.is_plain_program,
         lines=stand_ins.numbers or lines,
     )
     return Part(program, recipe, list(slices), gives_ptx, stand_ins)

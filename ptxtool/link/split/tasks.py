@@ -25,6 +25,7 @@ class Recipe(NamedTuple):
     llvm_options: Sequence[str] = ()
     ptxas_options: Sequence[str] = ()
     asks_for_arch: bool = False
+    is_modest: bool = False  # in inlining
     lines: Sequence[int] = ()  # to write for those of each definition in turn
     ptx_digest: str = ""  # of an input of PTX, which is taken whole and has no slices
 
