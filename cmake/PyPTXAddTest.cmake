@@ -1,4 +1,4 @@
-# pyptx_add_test(NAME <name> COMMAND <program or script.py> [<argument>...]
+# pyptx_add_test(NAME <name> COMMAND <device or host program, or script.py> [<argument>...]
 #                [BLOCKS <n>] [THREADS <n>] [STACK_SIZE <size>] [HEAP_SIZE <size>]
 #                [WORKING_DIRECTORY <dir>])
 function(pyptx_add_test)

@@ -119,8 +119,8 @@ class Program:
         return Module(self._section(".nv_fatbin").data(), device="cpu")
 
 
-def load_openmp(program, temps):
-    """An OpenMP program holds only cubins, so this is the PTX that its cubin was made from."""
-    (ptx,) = temps.glob("*.ptx")
-    assert ptx.with_suffix(".cubin").read_bytes() == program.cubins()["sm_80"].read_bytes()
-    return Module(ptx, device="cpu")
+def load_openmp(program):
+    """The PTX that follows its cubin."""
+    return Module(
+        program.cubins()["sm_80"].read_bytes().rpartition(b"ptxtool\0")[2][8:], device="cpu"
+    )

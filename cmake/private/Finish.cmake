@@ -40,7 +40,9 @@ function(_pyptx_finish)
       _pyptx_refuse_mixed_links("${target}")
     endforeach()
   elseif(NOT nested)
-    _pyptx_hook_into_ctest("${directories}" "${programs}")
+    _pyptx_device_test_properties(properties)
+    _pyptx_hook_into_ctest("${directories}" "${programs}" "${CMAKE_CROSSCOMPILING_EMULATOR}"
+      "${properties}")
   endif()
 
   foreach(target IN LISTS device_targets)

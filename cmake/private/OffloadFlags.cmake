@@ -75,6 +75,8 @@ macro(_pyptx_compile_as_cuda target)
   if("CUDA" IN_LIST enabled_languages AND NOT is_all_cuda)
     set(language CUDA)
     # CMake's own device link would stand in the way, and it would add a second runtime.
+    get_property(runtime TARGET "${target}" PROPERTY CUDA_RUNTIME_LIBRARY)
+    set_property(TARGET "${target}" PROPERTY _PyPTX_CUDA_RUNTIME "${runtime}")
     set_target_properties("${target}" PROPERTIES CUDA_ARCHITECTURES OFF CUDA_RUNTIME_LIBRARY None
       CUDA_SEPARABLE_COMPILATION OFF CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
   endif()
@@ -136,7 +138,12 @@ function(_pyptx_add_offload_link target)
   endforeach()
   set(libraries "")
   if(_PyPTX_OFFLOAD_CUDA_RUNTIME)
-    set(libraries "${_PyPTX_OFFLOAD_CUDA_RUNTIME}" -ldl -lrt -lpthread)
+    # The program decides, for its libraries too.
+    set(asked "$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>$<SEMICOLON>")
+    string(APPEND asked "$<TARGET_PROPERTY:_PyPTX_CUDA_RUNTIME>")
+    set(is_shared "$<IN_LIST:SHARED,$<UPPER_CASE:$<GENEX_EVAL:${asked}>>>")
+    set(libraries "$<${is_shared}:${_PyPTX_OFFLOAD_SHARED_CUDA_RUNTIME}>"
+      "$<$<NOT:${is_shared}>:${_PyPTX_OFFLOAD_CUDA_RUNTIME}>" -ldl -lrt -lpthread)
   endif()
 
   get_property(type TARGET "${target}" PROPERTY TYPE)

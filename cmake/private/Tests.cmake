@@ -31,14 +31,19 @@ function(_pyptx_device_test_properties out)
   foreach(config IN LISTS configs)
     string(APPEND disabled ",${_PyPTX_${config}_CONDITION}")
   endforeach()
-  set(properties LABELS device)
+  _pyptx_runner_properties(properties)
   if(configs)
     list(APPEND properties DISABLED "$<OR:${disabled}>")
   endif()
-  if(PyPTX_TEST_DEVICE MATCHES "^[Gg]") # the status with which the runner says "no GPU"
-    list(APPEND properties SKIP_RETURN_CODE 77)
-  endif()
   set(${out} "${properties}" PARENT_SCOPE)
+endfunction()
+
+function(_pyptx_runner_properties out)
+  set(${out} LABELS device)
+  if(PyPTX_TEST_DEVICE MATCHES "^[Gg]") # the status with which the runner says "no GPU"
+    list(APPEND ${out} SKIP_RETURN_CODE 77)
+  endif()
+  return(PROPAGATE ${out})
 endfunction()
 
 function(_pyptx_explain_disabled_tests)
@@ -59,11 +64,10 @@ function(_pyptx_explain_disabled_tests)
   endif()
 endfunction()
 
-# For a cross-compiled project's plain add_test calls. CMake does not show a test's command, but
-# ctest does: CTestHook.cmake.in runs there, and picks out the tests that start one of <programs>.
-function(_pyptx_hook_into_ctest directories programs)
-  set(runner "${CMAKE_CROSSCOMPILING_EMULATOR}")
-  _pyptx_device_test_properties(properties)
+# For a project's plain add_test calls. CMake does not show a test's command, but ctest does:
+# CTestHook.cmake.in runs there, and gives the tests that start one of <programs> the runner and
+# the properties.
+function(_pyptx_hook_into_ctest directories programs runner properties)
   set(files "")
   foreach(program IN LISTS programs)
     list(APPEND files "$<TARGET_FILE:${program}>")
@@ -85,7 +89,7 @@ function(_pyptx_hook_into_ctest directories programs)
     get_property(others DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
     set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES "${loader}" ${others})
     get_property(tests DIRECTORY "${directory}" PROPERTY TESTS)
-    if(tests)
+    if(tests AND "DISABLED" IN_LIST properties)
       _pyptx_explain_disabled_tests()
     endif()
   endforeach()

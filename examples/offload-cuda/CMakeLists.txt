@@ -11,6 +11,11 @@ add_executable(amplify main.cpp amplify.cu)
 target_link_libraries(amplify PRIVATE signal)
 pyptx_enable_offload_lto(amplify ARCHITECTURES 80)
 
+# With the shared runtime, the test runs on the CPU where there is no GPU.
+set_target_properties(amplify PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+enable_testing()
+pyptx_add_test(NAME amplify COMMAND amplify)
+
 # A Debug library in a Release program: LLVM's own device link stops at this.
 option(DEBUG_LIBRARY "Compile the library as in Debug, whatever the build type")
 if(DEBUG_LIBRARY)

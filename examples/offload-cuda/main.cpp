@@ -15,7 +15,8 @@ int main() {
   }
   cudaMemcpy(samples, recording, sizeof recording, cudaMemcpyHostToDevice);
   amplify(samples, n, 4);
-  std::printf("energy: %g\n", energy(samples, n));
+  const float found = energy(samples, n), expected = 0.5f * 0.5f + 1 + 1 + 1;
+  std::printf("energy: %g\n", found);
   cudaFree(samples);
-  return cudaGetLastError() != cudaSuccess;
+  return cudaGetLastError() != cudaSuccess || found != expected;
 }

@@ -11,6 +11,10 @@ add_executable(tabulate main.c tabulate.c)
 target_link_libraries(tabulate PRIVATE stats)
 pyptx_enable_offload_lto(tabulate ARCHITECTURES 80)
 
+# Its target regions run on a GPU or an emulated one, and never fall back to the host.
+enable_testing()
+add_test(NAME tabulate COMMAND tabulate)
+
 option(DEBUG_LIBRARY "Compile the library as in Debug, whatever the build type")
 if(DEBUG_LIBRARY)
   target_compile_options(stats PRIVATE -O0 -g)

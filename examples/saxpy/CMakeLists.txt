@@ -22,4 +22,4 @@ target_link_libraries(vecmath_test PRIVATE vecmath)
 pyptx_add_test(NAME vecmath COMMAND vecmath_test THREADS 32)
 pyptx_add_test(NAME kernels
   COMMAND tests/kernels_test.py $<TARGET_FILE:kernels> ${PyPTX_TEST_DEVICE})
-add_test(NAME host COMMAND saxpy)
+pyptx_add_test(NAME host COMMAND saxpy)

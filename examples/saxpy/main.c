@@ -32,8 +32,8 @@ static void launch(void *module, const char *name, void **arguments) {
 int main(void) {
   printf("This program holds a fatbin of %zu bytes.\n", kernels_image_size);
   if (!open_driver(&cuda)) {
-    puts("There is no NVIDIA GPU here, so nothing was launched. ctest runs the kernels anyway.");
-    return 0;
+    puts("There is no NVIDIA GPU here. 'ptxtool run' starts this program with an emulated one.");
+    return 1;
   }
 
   int device;

@@ -10,7 +10,7 @@ from ptxtool.errors import InternalError, ToolError, UsageError, message, sugges
 COMMANDS = {
     "compile": "compile C, C++, CUDA C++ or LLVM IR to bitcode",
     "link": "link bitcode to PTX, a cubin, a fatbin, a program or a merged library",
-    "run": "run a program on a GPU or on the CPU",
+    "run": "run a device program or a CUDA host program, on a GPU or on the CPU",
     "inspect": "show what an object, archive or image holds",
     "config": "print paths and flags for build systems",
     "doctor": "check the installation",

@@ -1,15 +1,24 @@
-"""Run a device program on a GPU or on the CPU, and exit with its status."""
+"""Run a device program, or a host program that uses CUDA, on a GPU or on the CPU. Exit with its
+status."""
 
 import argparse
 import os
 import signal
 import sys
 from contextlib import closing
+from pathlib import Path
+from typing import NoReturn
 
+from ptxtool.arch import Arch
 from ptxtool.cli.options import Parser, positive, size
+from ptxtool.errors import UsageError
+from ptxtool.gpus import CudaDriver, installed_architectures
 from ptxtool.run.device import DEVICES, Geometry, Limits, open_device
+from ptxtool.run.host import program as host
 from ptxtool.run.image import LoadableImage
 from ptxtool.run.program import run_program
+
+_HOSTS_HEAP = 8 << 20  # the driver's default
 
 
 def main(argv: list[str]) -> int:
@@ -19,25 +28,70 @@ def main(argv: list[str]) -> int:
     add("--blocks", metavar="N", type=positive, default=1, help="blocks that run main()")
     add("--threads", metavar="N", type=positive, default=1, help="threads in each block")
     add("--stack-size", metavar="BYTES", type=_size, help="each thread's stack, such as 128K")
-    add("--heap-size", metavar="BYTES", type=_size, default="256M", help="for malloc (256M)")
+    add("--heap-size", metavar="BYTES", type=_size, help="for malloc in device code")
+    add(
+        "--arch",
+        metavar="N",
+        type=_architecture,
+        default=0,
+        help="the GPU that a host program sees",
+    )
     add("--quiet", action="store_true", help="do not say which device was chosen")
-    add("command", metavar="PROGRAM [ARG...]", nargs=argparse.REMAINDER, help="PTX or an image")
+    add(
+        "command",
+        metavar="PROGRAM [ARG...]",
+        nargs=argparse.REMAINDER,
+        help="an image, or any executable",
+    )
     args = parser.parse_args(argv)
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         parser.error("no program to run")
+    if path := host.find(command[0]):
+        _run_host_program(args, path, command)
+    if args.arch:
+        parser.error("--arch is for a host program; a device program runs as it was linked")
     geometry = Geometry((args.blocks, 1, 1), (args.threads, 1, 1)).checked()
     image = LoadableImage(command[0])
     # Python's handlers cannot run while the driver waits for a kernel, and nothing needs tidying.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.SIG_DFL)
     with closing(
-        open_device(args.device, image, Limits(args.stack_size, args.heap_size))
+        open_device(
+            args.device, image, Limits(args.stack_size, args.heap_size or Limits().heap_size)
+        )
     ) as device:
         if args.device == "auto" and not args.quiet:
             print(f"ptxtool: running on the {device.description}", file=sys.stderr, flush=True)
         environment = [os.fsencode(f"{name}={value}") for name, value in os.environ.items()]
         return run_program(device, image, geometry, [*map(os.fsencode, command)], environment)
+
+
+def _run_host_program(args: argparse.Namespace, path: Path, command: list[str]) -> NoReturn:
+    if args.blocks * args.threads > 1:
+        raise UsageError(
+            f"{command[0]} is a host program, which chooses its own blocks and threads"
+        )
+    if args.device == "gpu":
+        CudaDriver()  # raises if there is none
+    has_gpu = args.device == "gpu" or (args.device == "auto" and installed_architectures())
+    if args.device == "auto" and not args.quiet:
+        print(
+            f"ptxtool: running on the {'GPU' if has_gpu else 'CPU (emulated)'}",
+            file=sys.stderr,
+            flush=True,
+        )
+    if has_gpu:
+        host.run_on_gpu(path, command)
+    host.run_emulated(
+        path, command, Limits(args.stack_size, args.heap_size or _HOSTS_HEAP), args.arch
+    )
+
+
+def _architecture(text: str) -> int:
+    if not (arch := Arch.named(text if text.startswith("sm_") else f"sm_{text}")):
+        raise argparse.ArgumentTypeError(f"'{text}' is not an architecture such as 80")
+    return arch.number
 
 
 def _size(text: str) -> int:

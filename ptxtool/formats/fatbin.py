@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ptxtool.errors import InputError, message
+from ptxtool.formats.elf import Elf
 
 MAGIC = b"\x50\xed\x55\xba"
 MAX_PAYLOAD = 1 << 30
+# Our own: PTX that follows a cubin, for a loader that takes no fatbin and reads only the ELF file.
+TRAILER, TRAILER_MAGIC = struct.Struct("<8sQ"), b"ptxtool\0"
 
 _HEADER = struct.Struct("<4s2xHQ")  # magic, header size, size of the entries
 # kind, header size, padded size, compressed size, architecture, flags, decompressed size
@@ -27,6 +30,17 @@ class Entry(NamedTuple):
 
 def is_fatbin(data: bytes) -> bool:
     return data.startswith(MAGIC)
+
+
+def with_trailer(cubin: bytes, ptx: bytes) -> bytes:
+    return cubin + TRAILER.pack(TRAILER_MAGIC, len(ptx)) + ptx
+
+
+def without_trailer(image: bytes) -> tuple[bytes, bytes]:
+    """The cubin, and any PTX."""
+    size = Elf(image).size
+    has_one = image.startswith(TRAILER_MAGIC, size)
+    return (image[:size], image[size + TRAILER.size :]) if has_one else (image, b"")
 
 
 def read_fatbin(data: bytes, name: str) -> list[Entry]:

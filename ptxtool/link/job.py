@@ -40,6 +40,7 @@ class Job(NamedTuple):
     start_files: bool = True
     default_libraries: bool = True
     offload: bool = False  # part of a host program: may be empty, and malloc is the driver's
+    ptx_after_cubin: bool = False  # for the emulator, where a loader takes no fatbin
     check_prototypes: bool = True
     check_layout: bool = True
     constructor_kernels: bool = False  # the loader launches nvptx$device$init and $fini

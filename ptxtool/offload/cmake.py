@@ -30,6 +30,10 @@ def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[s
     else:
         found["CUDA_FLAGS"] = flags.cuda_flags(toolkit)
         found["CUDA_RUNTIME"] = [str(_library(toolkit, "libcudart_static.a"))]
+        shared = f"libcudart.so.{toolkit.version.partition('.')[0]}"  # the wheel has no other name
+        found["SHARED_CUDA_RUNTIME"] = [
+            str(find_file([shared], toolkit.library_folders) or "cudart")
+        ]
     if model == "CUDA":
         question = f"CUDA {toolkit.version} in {toolkit.root}"
         remembered(question, llvm.clang, lambda: _try_cuda(llvm, toolkit))

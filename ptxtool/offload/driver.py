@@ -94,7 +94,9 @@ def _with(job: Job, libraries: Iterable[Path]) -> Job:
 
 def _openmp_images(job: Job, llvm: Installation, linker: _DeviceLinker) -> list[str]:
     """Its runtime loads cubins, not fatbins."""
-    job = job._replace(format="cubin", toolkit=llvm.openmp_toolkit(job.toolkit))
+    job = job._replace(
+        format="cubin", ptx_after_cubin=True, toolkit=llvm.openmp_toolkit(job.toolkit)
+    )
     for each in (each for given in linker.read for each in given.objects):
         if each.code and each.code[0].form == "cubin" and not job.toolkit.has("nvlink"):
             headline = f"{each.name} holds machine code, and CUDA 12's wheel has no nvlink for it"

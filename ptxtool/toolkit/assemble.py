@@ -1,6 +1,8 @@
 """Learn what the kernels of a PTX module use, by assembling it whole, as the driver would."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
@@ -30,7 +32,7 @@ class TooNewError(InputError):
 def assembled_kernels(
     modules: list[Ptx], toolkit: Toolkit, cache: Cache, workers: Workers
 ) -> list[list[Kernel]]:
-    keys = [key_of("whole ptx", toolkit.version, *module[1:]) for module in modules]
+    keys = [_key(toolkit, module) for module in modules]
     cubins = [cache.get(key) or b"" for key in keys]
     missing = [index for index, cubin in enumerate(cubins) if not cubin]
     results = workers.map("assemble", partial(_assemble, toolkit), [modules[i] for i in missing])
@@ -42,11 +44,25 @@ def assembled_kernels(
     return [read_cubin(cubin, ptx.name).kernels for cubin, ptx in zip(cubins, modules, strict=True)]
 
 
-def _assemble(toolkit: Toolkit, ptx: Ptx) -> bytes:
+def assembled_here(ptx: Ptx, toolkit: Toolkit, cache: Cache) -> list[Kernel]:
+    """For a process with threads, which cannot fork workers."""
+    if not (cubin := cache.get(_key(toolkit, ptx))):
+        with TemporaryDirectory(prefix="ptxtool-") as folder:
+            cache.put(_key(toolkit, ptx), cubin := _assemble(toolkit, ptx, Path(folder)))
+    return read_cubin(cubin, ptx.name).kernels
+
+
+def _key(toolkit: Toolkit, ptx: Ptx) -> str:
+    return key_of("whole ptx", toolkit.version, *ptx[1:])
+
+
+def _assemble(toolkit: Toolkit, ptx: Ptx, folder: Path = Path()) -> bytes:
     policy = _DEBUG if ptx.full_debug else _OPTIMIZED
-    cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy)
+    cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, folder=folder)
     if not cubin and "Unresolved extern function" in log:  # it has yet to be linked
-        cubin, log = nvidia.ptxas(toolkit, ptx.text, ptx.arch, policy, nvidia.RELOCATABLE)
+        cubin, log = nvidia.ptxas(
+            toolkit, ptx.text, ptx.arch, policy, nvidia.RELOCATABLE, folder=folder
+        )
     if not cubin:
         errors = [each for each in nvidia.messages(log) if each.severity != "warning"]
         errors = [each for each in errors if "assembly aborted" not in each.text]

@@ -34,14 +34,20 @@ class Output(NamedTuple):
 
 
 def _run(
-    program: Path, arguments: Sequence[str], output: str, launcher: Sequence[str] = ()
+    program: Path,
+    arguments: Sequence[str],
+    output: str,
+    launcher: Sequence[str] = (),
+    folder: Path = Path(),
 ) -> Output:
     unwind_when_terminated()
-    done = run([*launcher, program, *arguments], env=_FEWER_PAGE_FAULTS)
+    done = run([*launcher, program, *arguments], cwd=folder, env=_FEWER_PAGE_FAULTS)
     if done.returncode < 0:
         return Output(None, f"{done.stdout}\n{program.name} died of signal {-done.returncode}")
     # A launcher's own failure is no verdict on the code.
-    if launcher and (not messages(done.stdout) if done.returncode else not Path(output).exists()):
+    if launcher and (
+        not messages(done.stdout) if done.returncode else not (folder / output).exists()
+    ):
         headline = f"{launcher[0]} did not run {program.name}"
         raise InputError(
             message(
@@ -50,7 +56,7 @@ def _run(
                 "mend it, or link without --ptxas-launcher",
             )
         )
-    return Output(None if done.returncode else Path(output).read_bytes(), done.stdout)
+    return Output(None if done.returncode else (folder / output).read_bytes(), done.stdout)
 
 
 def ptxas(
@@ -60,8 +66,9 @@ def ptxas(
     policy: Policy,
     mode: str = FINISHED,
     options: Sequence[str] = (),
+    folder: Path = Path(),
 ) -> Output:
-    Path("module.ptx").write_text(ptx, encoding="utf-8")
+    (folder / "module.ptx").write_text(ptx, encoding="utf-8")
     flags = [f"-arch={arch}", f"-O{policy.speed_level}"]
     if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
         flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
@@ -69,7 +76,7 @@ def ptxas(
         flags += ["-lineinfo"]
     flags += [*_MODES[mode], *options]
     flags += ["module.ptx", "-o", "module.cubin"]
-    return _run(toolkit.program("ptxas"), flags, "module.cubin", toolkit.ptxas_launcher)
+    return _run(toolkit.program("ptxas"), flags, "module.cubin", toolkit.ptxas_launcher, folder)
 
 
 def nvlink(toolkit: Toolkit, cubins: Sequence[bytes], arch: Arch, policy: Policy) -> Output:

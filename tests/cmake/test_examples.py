@@ -4,7 +4,7 @@ import re
 import shutil
 
 from cmake_support import EXAMPLES, Tree, images
-from support import ROOT, run
+from support import ROOT, ptxtool, run
 
 from ptxtool.run import launch
 
@@ -28,12 +28,17 @@ def built(folder, source):
 def test_saxpy_checks_its_kernels(tmp_path):
     follow_guide("cmake-guide.md", tmp_path)
     tree = built(tmp_path, "saxpy")
-    assert str(tree.output("kernels.fatbin").stat().st_size) in run(tree.output("saxpy")).stdout
+    assert (
+        str(tree.output("kernels.fatbin").stat().st_size)
+        in ptxtool("run", tree.output("saxpy")).stdout
+    )
 
     source = (tree.source / "vecmath/vecmath.c").read_text()
     tree.write("vecmath/vecmath.c", source.replace("fmaf(a, x, y)", "fmaf(a, y, x)"))
     tree.build()
-    assert tree.ctest("-L", "device", status=8) == {"vecmath": "Failed", "kernels": "Failed"}
+    assert tree.ctest("-L", "device", status=8) == dict.fromkeys(
+        ["vecmath", "kernels", "host"], "Failed"
+    )
 
 
 def test_runtime_library_passes_its_tests_and_serves_another_project(tmp_path):

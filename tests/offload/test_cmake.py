@@ -4,7 +4,7 @@ from array import array
 
 import pytest
 from cmake_support import EXAMPLES, ODD_NAME, Tree, oldest_cmake
-from offload_support import Program, clang, device, load_openmp
+from offload_support import Program, clang, load_openmp
 from reading import section_names
 from support import run, system_tool
 
@@ -30,23 +30,35 @@ def test_the_cuda_example(tmp_path):
                 module.launch(kernel, samples, len(samples), block=32)
             assert list(samples) == [0.5, -1, 1, -1]
             assert array("f", module.read("total"))[0] == 3.25
+        assert tree.ctest() == {"amplify": "Not Run (Disabled)" if debug else "Passed"}
+    tree.configure("-DCMAKE_BUILD_TYPE=Release")
+    tree.write("amplify.cu", (tree.source / "amplify.cu").read_text().replace("* gain", "+ gain"))
+    tree.build()
+    assert tree.ctest(status=8) == {"amplify": "Failed"}
 
 
 def test_the_openmp_example(tmp_path):
     tree = Tree(tmp_path / ODD_NAME, EXAMPLES / "offload-openmp", cmake=oldest_cmake())
-    temps = f"-DCMAKE_EXE_LINKER_FLAGS={' '.join(device('--save-temps=temps'))}"
-    for debug in builds(tree, f"-DCMAKE_C_COMPILER={clang(19)}", temps):
+    for debug in builds(tree, f"-DCMAKE_C_COMPILER={clang(19)}"):
         program = Program(tree.output("tabulate"))
         assert run(program.path, env={"OMP_TARGET_OFFLOAD": "disabled"}).stdout == "sum: 333300\n"
         adding, filling, variable = sorted(program.registered(), key=lambda n: (n[0], "tab" in n))
         assert (".debug_info" in section_names(program.cubins()["sm_80"])) == debug
         values, total = array("f", [0] * 100), array("f", [0])
-        with load_openmp(program, tree.binary / "temps") as module:
+        with load_openmp(program) as module:
             module.write(variable, array("f", [0, 1, 1]))
             module.launch(filling, None, len(values), values, grid=2, block=32)
             module.launch(adding, None, len(values), total, values, block=64)
         assert list(values) == [i + i * i for i in range(100)]
         assert total[0] == 333300
+        assert tree.ctest() == {"tabulate": "Passed"}
+    # Wrong on the device alone, so that the host's fallback would pass.
+    right = (tree.source / "stats/polynomial.c").read_text()
+    wrong = right.replace("{ return ", "{\n#ifdef __NVPTX__\nx++;\n#endif\nreturn ")
+    tree.write("stats/polynomial.c", wrong)
+    tree.build()
+    run(tree.output("tabulate"), env={"OMP_TARGET_OFFLOAD": "disabled"})
+    assert tree.ctest(status=8) == {"tabulate": "Failed"}
 
 
 def test_a_library_hands_its_device_link_and_policy_to_what_links_it(tmp_path):

@@ -22,15 +22,11 @@ def programs(tmp_path_factory):
         sources = SOURCES / "regions.cpp", SOURCES / "fill.cpp"
         work.tool(clang(19, "clang++"), *OPENMP, "-foffload-lto", level, "-g", "-c", *sources)
         for name in build_types:
-            options = device(f"--build-type={name}", f"--save-temps={name}.temps")
+            options = device(f"--build-type={name}")
             line = *flags("link"), *OPENMP, "regions.o", "fill.o", *options, "-o", name
             assert work.tool(clang(19, "clang++"), *line).stderr == ""
             found[level, name] = Program(work.folder / name)
     return found
-
-
-def loaded(program):
-    return load_openmp(program, program.path.with_suffix(".temps"))
 
 
 def kernel(program, function):
@@ -48,7 +44,7 @@ def launch(program, module, function):
 def test_regions_compute_the_same_however_they_are_optimised(programs, build, capfd):
     program = programs[build]
     assert {"scale", "order"} < program.registered()
-    with loaded(program) as module:
+    with load_openmp(program) as module:
         module.write("scale", array("i", [5]))
         expected = [*range(500, 532), *range(531, 595, 2), 1]
         assert launch(program, module, "generic") == (GENERIC, expected)
@@ -71,7 +67,7 @@ def test_the_runtimes_symbols_are_in_a_cubin_that_llvm_19_can_read(programs):
 def test_constructors_run_as_the_runtime_starts_them(programs, build_type):
     program = programs["-O0", build_type]
     names = symbols(program.cubins()["sm_80"])
-    with loaded(program) as module:
+    with load_openmp(program) as module:
         for table, expected in (("init", [1, 2, 0, 0]), ("fini", [1, 2, -1, -2])):
             listed = [name for name in names if name.startswith(f"__{table}_array_object_")]
             assert sorted(int(name.rpartition("_")[2]) for name in listed) == [*range(len(listed))]

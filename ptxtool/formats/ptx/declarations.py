@@ -27,6 +27,7 @@ class Declaration(NamedTuple):
     extern: bool = False
     pointer: bool = False
     initialiser: str = ""
+    is_managed: bool = False
 
     @property
     def size(self) -> int:
@@ -64,6 +65,7 @@ def read_declarations(text: str) -> tuple[Declaration, ...]:
             extern="extern" in words,
             pointer="ptr" in words,
             initialiser=initialiser.strip(),
+            is_managed=".managed" in head,
         )
         for match in filter(None, declarators)
     )

@@ -27,7 +27,12 @@ def compile_all(
 ) -> list[tuple[Part, Compiled]]:
     tools = (tool_identity(), job.toolkit.version, job.toolkit.ptx_version)
     keys = [key_of(tools, part.recipe) for part in parts]
-    stored = [None if job.save_temps else cache.get(key) for key in keys]
+    # With its real lines too, once it has been used twice: putting them in takes a while.
+    exact = [key_of(key, part.stand_ins) for key, part in zip(keys, parts, strict=True)]
+    finished = [None if job.save_temps else cache.get(key) for key in exact]
+    stored = [
+        None if job.save_temps else f or cache.get(k) for f, k in zip(finished, keys, strict=True)
+    ]
     results: list[Compiled | Crash | None] = [Compiled.decode(s) if s else None for s in stored]
     missing = [index for index, result in enumerate(results) if result is None]
     if missing:
@@ -41,10 +46,11 @@ def compile_all(
         fresh = workers.map("compile", compile_partition, tasks, keep)
         for index, result in zip(missing, fresh, strict=True):
             results[index] = result
-    results = [
-        result.with_real_lines(part.stand_ins) if isinstance(result, Compiled) else result
-        for part, result in zip(parts, results, strict=True)
-    ]
+    for index, (part, made) in enumerate(zip(parts, results, strict=True)):
+        if isinstance(made, Compiled) and part.stand_ins.real and not finished[index]:
+            results[index] = made = made.with_real_lines(part.stand_ins)
+            if stored[index]:
+                cache.put(exact[index], made.encode())
     done = [result for result in results if isinstance(result, Compiled) and not result.failed]
     if len(done) < len(parts):
         from ptxtool.link.codegen.failures import raise_for

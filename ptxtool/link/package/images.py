@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ptxtool.cache import Cache
 from ptxtool.errors import InputError, InternalError, message
+from ptxtool.formats.fatbin import with_trailer
 from ptxtool.link.job import Job
 from ptxtool.link.package import whole
 from ptxtool.link.resolve.program import Program
@@ -65,7 +66,7 @@ def _join(
         return b"", ptx, logs
     cubins += [unit.code.data for unit in program.units if unit.code.form == "cubin"]
     cubin, log = nvidia.nvlink(job.toolkit, cubins, program.target.arch, job.policy)
-    if cubin and whole.is_better_whole(job, program, cubin, sum(len(r.ptx) for r in results)):
+    if cubin and whole.is_better_whole(job, parts[0], cubin, [r.ptx for r in results], cache):
         logs, all_of_it = [], ptx or _merged([each.ptx for each in results])
         cubin, log = whole.assemble(job, parts[0].recipe, all_of_it, cache)
     return cubin, ptx, [*logs, log]
@@ -81,6 +82,8 @@ def _merged(modules: Sequence[str]) -> str:
 
 
 def output(job: Job, images: Sequence[LinkedImage], workers: Workers) -> bytes:
+    if job.format == "cubin" and all(wants(job, images[0].program)):
+        return with_trailer(images[0].cubin, images[0].ptx.encode())
     if job.format in ("ptx", "cubin"):
         return images[0].cubin if job.format == "cubin" else images[0].ptx.encode()
     entries = []

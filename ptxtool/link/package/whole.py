@@ -5,33 +5,61 @@ diverged. Only in a finished cubin is that call free of the calling convention, 
 registers of a kernel such as CUB's radix sort.
 """
 
+from collections.abc import Sequence
+
 from ptxtool.cache import Cache, key_of
 from ptxtool.formats.cubin.functions import Attribute, Function, read_functions
 from ptxtool.formats.elf import Elf
 from ptxtool.graphs import reach
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Program
+from ptxtool.link.split.plan import Part
 from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import Recipe
 from ptxtool.toolkit import nvidia
 
 _HELPERS = "__cuda_sm70_"
+_REGISTER_STEP = 8  # in which a GPU hands them out
 _FREE_REGISTERS = 64  # with no more, a block can have any size
 # Every relink repeats it. Any gain is worth a fraction of a second, and a large one a few.
 _SMALL_PTX, _LARGEST_PTX = 1 << 18, 4 << 20
 
 
-def is_better_whole(job: Job, program: Program, cubin: bytes, ptx_size: int) -> bool:
+def is_better_whole(
+    job: Job, part: Part, cubin: bytes, pieces: Sequence[str], cache: Cache
+) -> bool:
+    """`part` is any of the module's, and `pieces` are the PTX of them all."""
+    program, size = part.program, sum(map(len, pieces))
     if program.is_executable or not job.policy.is_for_speed or job.policy.debug_info == "full":
         return False
-    if program.has_other_callers or ptx_size > _LARGEST_PTX:
+    if (
+        program.has_other_callers
+        or size > _LARGEST_PTX
+        or f".text.{_HELPERS}".encode() not in cubin
+    ):
         return False
-    if f".text.{_HELPERS}".encode() not in cubin:
-        return False
-    if ptx_size <= _SMALL_PTX:
+    if size <= _SMALL_PTX:
         return True
+    split = _kernels(cubin, program)
+    suspects = [name for name, each in split.items() if _is_large(each) and _calls_helper(each)]
+    for ptx in pieces:
+        if own := [name for name in suspects if f".entry {name}(" in ptx]:
+            alone = assemble(job, part.recipe, ptx, cache).data  # which fails if it calls another
+            if not alone or any(
+                _gains(split[name], _kernels(alone, program)[name]) for name in own
+            ):
+                return True
+    return False
+
+
+def _kernels(cubin: bytes, program: Program) -> dict[str, Function]:
     functions = read_functions(Elf(cubin), program.target.arch.number)
-    return any(each.is_kernel and _is_large(each) and _calls_helper(each) for each in functions)
+    return {each.name: each for each in functions if each.is_kernel}
+
+
+def _gains(split: Function, alone: Function) -> bool:
+    saved = split.figures[Attribute.REGISTERS] - alone.figures[Attribute.REGISTERS]
+    return saved >= _REGISTER_STEP or (alone.spills or 0) < (split.spills or 0)
 
 
 def _is_large(kernel: Function) -> bool:

@@ -10,7 +10,7 @@ FULL_WARP = (1 << WARP_SIZE) - 1
 SLOT_BITS = 24
 SLOTS = 1 << 23
 GLOBAL_END = 1 << 45
-CODE = GLOBAL_END + (3 << 32)  # function n has the address CODE + 16 n
+CODE = GLOBAL_END + (3 << 32)  # of the first module, whose function n is at CODE + 16 n
 # The other state spaces have a slot each. Their addresses count from its start.
 WINDOWS = {
     "shared": GLOBAL_END,
@@ -81,6 +81,9 @@ class Grid(IntEnum):
     CTAID_Z = auto()
     DYNAMIC_SHARED = auto()
     TOTAL_SHARED = auto()
+    STACK_SIZE = auto()
+    WORKSPACE_HIGH = auto()  # the halves of an address, in a cooperative launch
+    WORKSPACE_LOW = auto()
     WORDS = auto()
 
 

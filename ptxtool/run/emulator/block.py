@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterator
 
-from ptxtool.run.device import Extent
+from ptxtool.run.device import MAX_STACK_SIZE, Extent
 from ptxtool.run.emulator import host
 from ptxtool.run.emulator.abi import CALLEE_BITS, WINDOWS, State, Thread, padded
 from ptxtool.run.emulator.memory import UNDEFINED, Region
@@ -13,7 +13,8 @@ _STAGGER = 64 * 67  # keeps the stacks of neighbours apart in the cache
 
 
 class Block:
-    def __init__(self, shape: Extent, shared: int, local_size: int, largest_frame: int) -> None:
+    def __init__(self, shape: Extent, shared: int, largest_frame: int) -> None:
+        self.made_for = shape, shared, largest_frame
         self.size = size = shape[0] * shape[1] * shape[2]
         self.place: Extent = (0, 0, 0)
         self._records = host.words(size * _STRIDE)
@@ -29,9 +30,9 @@ class Block:
         self.shared = Region(WINDOWS["shared"], shared, "shared memory", memoryview(self._shared))
 
         # A thread's memory is a margin, its host stack, which grows down, and its local memory.
-        depth = min(64 << 20, max(2 * local_size, (512 << 20) // size))
+        depth = min(64 << 20, max(2 * MAX_STACK_SIZE, (512 << 20) // size))
         self._local_start = padded(2 * largest_frame + depth, 4096)
-        self._stride = padded(self._local_start + local_size, 4096) + _STAGGER
+        self._stride = padded(self._local_start + MAX_STACK_SIZE, 4096) + _STAGGER
         self._stacks = memoryview(host.reserve(size * self._stride))
         base = host.address_of(self._stacks) + self._local_start
         tops = range(base, base + size * self._stride, self._stride)

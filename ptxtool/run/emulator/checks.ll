@@ -50,7 +50,8 @@ define i64 @local_top() alwaysinline nounwind {
 }
 
 define void @set_local_top(i64 %top, i64 %site, ptr %call) alwaysinline nounwind {
-  %fits = icmp ule i64 %top, $LOCAL_SIZE
+  %size = load i64, ptr $GRID_STACK_SIZE, !tbaa !2
+  %fits = icmp ule i64 %top, %size
   br i1 %fits, label %good, label %overflow
 good:
   %end = add i64 %top, $LOCAL

@@ -3,10 +3,8 @@
 import os
 from collections.abc import Callable
 
-from ptxtool.run.emulator.memory import UNDEFINED, Memory
+from ptxtool.run.emulator.memory import Memory
 from ptxtool.run.emulator.printf import render
-
-_POISON_LIMIT = 1 << 20  # of a large allocation, untouched pages stay free of cost
 
 
 class Misuse(Exception):
@@ -17,12 +15,19 @@ class FailedAssertion(Exception):
     pass
 
 
+def write_to_descriptor(descriptor: int, text: bytes) -> None:
+    """As a GPU's driver does, whatever sys.stdout has become."""
+    while text:
+        text = text[os.write(descriptor, text) :]
+
+
 class Driver:
-    def __init__(self, memory: Memory, heap_size: int, stderr_format: int | None) -> None:
-        self._memory = memory
-        self._heap_left = heap_size
+    def __init__(self, memory: Memory, heap_size: int, write: Callable[[int, bytes], None]) -> None:
+        self._memory, self._write = memory, write
+        self.heap_size, self._heap_used = heap_size, 0
         self._heap: dict[int, int] = {}
-        self._stderr_format = stderr_format
+        self.has_allocated = False
+        self.stderr_formats: set[int] = set()
         # For each function, the widths of its parameters in bits.
         self.functions: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
             "vprintf": (self._vprintf, (64, 64)),
@@ -38,27 +43,25 @@ class Driver:
             text, count = render(self._memory, format, arguments)
         except ValueError as error:
             raise Misuse(str(error)) from None
-        # A GPU's driver also writes to the descriptor, whatever sys.stdout has become.
-        while text:
-            text = text[os.write(2 if format == self._stderr_format else 1, text) :]
+        self._write(2 if format in self.stderr_formats else 1, text)
         return count
 
     def _malloc(self, size: int) -> int:
-        if _cost(size) > self._heap_left:
+        self.has_allocated = True
+        if _cost(size) > self.heap_size - self._heap_used:
             return 0
         try:
             address = self._memory.allocate(size, "a block from malloc")
         except (MemoryError, OSError):
             return 0
-        poisoned = min(size, _POISON_LIMIT)
-        self._memory.view(address, poisoned)[:] = UNDEFINED * poisoned
+        self._memory.poison(address, size)
         self._heap[address] = _cost(size)
-        self._heap_left -= _cost(size)
+        self._heap_used += _cost(size)
         return address
 
     def _free(self, address: int) -> int:
         if address in self._heap:
-            self._heap_left += self._heap.pop(address)
+            self._heap_used -= self._heap.pop(address)
             self._memory.free(address)
         elif address:
             raise Misuse(f"invalid free of {address:#x}: {self._memory.describe(address)}")

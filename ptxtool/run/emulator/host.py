@@ -58,6 +58,13 @@ def reserve(size: int) -> mmap.mmap:
     return memory
 
 
+def shareable(size: int) -> tuple[memoryview, int]:
+    """Zeroed memory, and the descriptor of the file that holds it."""
+    file = os.memfd_create("ptxtool")
+    os.ftruncate(file, size)
+    return memoryview(mmap.mmap(file, size)), file
+
+
 def address_of(buffer: bytearray | mmap.mmap | memoryview) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
 

@@ -28,18 +28,23 @@ _HOT_AFTER, _HOT_AFTER_PER_BYTE = 100_000, 20
 
 
 class Jit:
-    def __init__(self, symbols: Symbols, tables: int, grid: int, local_size: int) -> None:
+    def __init__(self, symbols: Symbols, tables: int, grid: int, counts_calls: bool) -> None:
         self._symbols = symbols
         count = len(symbols.functions) or 1
         self._entries, self._heat = host.words(count), host.words(count)
         self._signatures = host.words(2 * count)
         self._optimised: dict[tuple[int, int], int] = {}
         self.linkage = Linkage(
-            symbols, grid, host.address_of(self._entries), host.address_of(self._heat), {}
+            symbols,
+            grid,
+            host.address_of(self._entries),
+            host.address_of(self._heat),
+            counts_calls,
+            {},
         )
         self._quick, self._thorough = _target_machine(0), _target_machine(2)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
-        constants = self._constants(tables, grid, local_size)
+        constants = self._constants(tables, grid)
         runtime, checks = (
             Template(Path(__file__).with_name(name).read_text()).substitute(constants)
             for name in ("runtime.ll", "checks.ll")
@@ -111,7 +116,7 @@ class Jit:
         self._engine.finalize_object()
         return int(self._engine.get_function_address(name))
 
-    def _constants(self, tables: int, grid: int, local_size: int) -> dict[str, object]:
+    def _constants(self, tables: int, grid: int) -> dict[str, object]:
         processor = host.processor()
         local = tables + 8 * (abi.WINDOWS["local"] >> abi.SLOT_BITS)
         return {
@@ -124,7 +129,7 @@ class Jit:
             "REACH_FORBIDDEN": ", ".join(f"i64 {-bound}" for _, bound in abi.REACH.values()),
             "TABLES": pointer(tables),
             "LOCAL": abi.WINDOWS["local"],
-            "LOCAL_SIZE": local_size,
+            "CODE": self._symbols.code,
             "LOCAL_READ_END": pointer(local),
             "LOCAL_WRITE_END": pointer(local + 8 * abi.SLOTS),
             "LOCAL_DELTA": pointer(local + 16 * abi.SLOTS),

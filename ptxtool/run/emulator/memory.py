@@ -1,5 +1,7 @@
 """The device's address space. Every object has exact bounds, and a wide gap on either side."""
 
+import os
+import threading
 from typing import NamedTuple
 
 from ptxtool.errors import InputError
@@ -11,6 +13,8 @@ MAX_OBJECT = 1 << 36
 
 _GLOBAL_SLOTS = GLOBAL_END >> SLOT_BITS
 _FIRST_SLOT = 1 << (32 - SLOT_BITS)  # a pointer cut to 32 bits points at nothing
+_FIRST_SHARED_SLOT = 3 * _GLOBAL_SLOTS // 4  # clear of all that a process has, even under ASan
+_POISON_LIMIT = 1 << 20  # of a large allocation, untouched pages stay free of cost
 _STRIDE = 61  # odd, so every slot is used before one is used again
 
 
@@ -30,22 +34,40 @@ class Memory:
         self._tables = memoryview(host.reserve(3 * 8 * SLOTS)).cast("Q")
         self.tables = host.address_of(self._tables)
         self._regions: dict[int, Region] = {}  # by slot
-        self._cursor = _FIRST_SLOT
+        self.files: dict[int, int] = {}  # a descriptor for each object that the host can map
+        self._cursors = {False: _FIRST_SLOT, True: _FIRST_SHARED_SLOT}
+        self._lock = threading.Lock()  # the host allocates while a kernel does
 
-    def allocate(self, size: int, label: str) -> int:
-        """Zeroed global memory."""
+    def allocate(self, size: int, label: str, *, for_the_host: bool = False) -> int:
+        """Zeroed global memory. `for_the_host` puts it in a file, and at an address, that another
+        process can map."""
         if size > MAX_OBJECT:
             raise InputError(f"{label} is larger than the limit of {MAX_OBJECT >> 30} GiB")
-        span = (size >> SLOT_BITS) + 1
+        with self._lock:
+            start = self._free_slots((size >> SLOT_BITS) + 1, for_the_host) << SLOT_BITS
+            if for_the_host:
+                data, self.files[start] = host.shareable(size or 1)
+            else:
+                data = memoryview(host.reserve(size) if size > 1 << 20 else bytearray(size or 1))
+            self.map(Region(start, size, label, data))
+        return start
+
+    def _free_slots(self, span: int, for_the_host: bool) -> int:
+        first = _FIRST_SHARED_SLOT if for_the_host else _FIRST_SLOT
         for _ in range(_GLOBAL_SLOTS):
-            slot = self._cursor
-            self._cursor = (slot + _STRIDE * span) % _GLOBAL_SLOTS
-            fits = _FIRST_SLOT <= slot < _GLOBAL_SLOTS - span
-            if fits and not any(self._tables[slot : slot + span]):
-                data = host.reserve(size) if size > 1 << 20 else bytearray(size or 1)
-                self.map(Region(slot << SLOT_BITS, size, label, memoryview(data)))
-                return slot << SLOT_BITS
+            slot = self._cursors[for_the_host]
+            self._cursors[for_the_host] = (slot + _STRIDE * span) % _GLOBAL_SLOTS
+            if first <= slot < _GLOBAL_SLOTS - span and not any(self._tables[slot : slot + span]):
+                return slot
         raise MemoryError
+
+    def poison(self, address: int, size: int) -> None:
+        size = min(size, _POISON_LIMIT)
+        self.view(address, size)[:] = UNDEFINED * size
+
+    def region_at(self, address: int) -> Region | None:
+        """The object, live or freed, whose slots have the address."""
+        return self._regions.get(address >> SLOT_BITS)
 
     def map(self, region: Region, *, writable: bool = True) -> None:
         end = delta = 0
@@ -61,6 +83,8 @@ class Memory:
 
     def free(self, address: int) -> None:
         self.map(self._regions[address >> SLOT_BITS]._replace(data=None))
+        if address in self.files:
+            os.close(self.files.pop(address))
 
     def map_local(self, data: memoryview) -> None:
         """Show the host a stopped thread's local memory. A running one maps its own."""

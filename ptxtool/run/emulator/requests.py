@@ -3,17 +3,18 @@
 import ctypes
 import time
 
-from ptxtool.errors import Aborted, KernelError
 from ptxtool.run.device import EXIT_VARIABLE
 from ptxtool.run.emulator import abi, host, reports
 from ptxtool.run.emulator.abi import State, Thread
 from ptxtool.run.emulator.block import Block
 from ptxtool.run.emulator.driver import Driver, FailedAssertion, Misuse
+from ptxtool.run.emulator.faults import AbortingFault, Cause, Fault
 from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.memory import Memory, WildAccess
 from ptxtool.run.emulator.symbols import Symbols
 
 _STDERR_FORMAT = "__ptxtool_stderr_format"  # our libc prints standard error through this one
+_CAUSES: dict[int, Cause] = {State.TRAP: Cause.TRAP, State.REFUSED: Cause.NOT_EMULATED}
 
 
 class ProgramExit(Exception):
@@ -21,16 +22,16 @@ class ProgramExit(Exception):
 
 
 class Requests:
-    def __init__(self, symbols: Symbols, memory: Memory, jit: Jit, heap_size: int) -> None:
-        self._symbols, self._memory, self._jit = symbols, memory, jit
-        stderr_format = symbols.variable(_STDERR_FORMAT)
-        self._driver = Driver(memory, heap_size, stderr_format[0] if stderr_format else None)
+    def __init__(self, symbols: Symbols, memory: Memory, jit: Jit, driver: Driver) -> None:
+        self._symbols, self._memory, self._jit, self._driver = symbols, memory, jit, driver
+        if stderr_format := symbols.variable(_STDERR_FORMAT):
+            driver.stderr_formats.add(stderr_format[0])
         self._exit = symbols.variable(EXIT_VARIABLE)
 
     def serve(self, block: Block, thread: int) -> None:
         state, first, second = block.states[thread], block.firsts[thread], block.seconds[thread]
         self._memory.map_local(block.local_memory(thread))
-        error, advice = KernelError, ""
+        cause, advice = _CAUSES.get(state, Cause.WILD), ""
         try:
             if state == State.CALL:
                 block.results[thread] = self._call(block.word(thread, Thread.CALL), first)
@@ -44,6 +45,7 @@ class Requests:
                     raise ProgramExit
             else:
                 problem, advice = self._failure(state, first, second, block, thread)
+                cause = Cause.MISALIGNED if problem.startswith("misaligned") else cause
                 raise Misuse(problem)
             return
         except WildAccess as wild:
@@ -54,8 +56,9 @@ class Requests:
         except Misuse as misuse:
             problem = str(misuse)
         except FailedAssertion as assertion:
-            problem, error = str(assertion), Aborted
-        raise error(reports.failure(problem, self._symbols.module, block, thread, advice))
+            problem, cause = str(assertion), Cause.ASSERTION
+        error = AbortingFault if cause == Cause.ASSERTION else Fault
+        raise error(reports.failure(problem, self._symbols.module, block, thread, advice), cause)
 
     def _call(self, call: int, words: int) -> int:
         """The callee's code, or 0 if the call has been served."""
@@ -77,13 +80,16 @@ class Requests:
         if state == State.WILD_ACCESS:
             return reports.wild_access(self._memory, first, second), ""
         if state == State.WILD_CALL:
-            number, rest = divmod(first - abi.CODE, 16)
+            number, rest = divmod(first - self._symbols.code, 16)
             if rest or not 0 <= number < len(self._symbols.functions):
                 return f"call through {first:#x}, which is not the address of a function", ""
             name = self._symbols.functions[number].name
             return f"call of '{name}' through a pointer of another type", ""
         if state == State.OVERFLOW:
-            return "stack overflow", "recurse less deeply, or move large arrays to the heap"
+            return (
+                "stack overflow",
+                "recurse less deeply, move large arrays to the heap, or raise the limit",
+            )
         if state == State.TRAP:
             return "trap", ""
         reason = self._jit.linkage.reasons[block.word(thread, Thread.SITE), state]

@@ -32,7 +32,8 @@ class Scheduler:
     ) -> None:
         self._memory, self._words, self._sweep, self._serve = memory, words, sweep, serve
 
-    def run(self, geometry: Geometry, new_block: Callable[[], Block]) -> None:
+    def run(self, geometry: Geometry, new_block: Callable[[], Block]) -> Block:
+        """Gives a block that it has no more use for."""
         # The fewer threads there are to take turns, the longer a turn can be.
         polls = max(512, 1 << 15 >> geometry.threads.bit_length())
         alone = geometry.threads == 1 and geometry.grid == (1, 1, 1)
@@ -47,7 +48,7 @@ class Scheduler:
                 block.begin(place)
                 resident.appendleft((block, Rendezvous(block)))
             if not resident:
-                return
+                return idle[0]
             block, rendezvous = resident.popleft()
             if self._turn(block, rendezvous):
                 idle.append(block)

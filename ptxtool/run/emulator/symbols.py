@@ -6,7 +6,7 @@ from ptxtool.errors import InputError
 from ptxtool.formats.ptx.declarations import NAME, Declaration
 from ptxtool.formats.ptx.literals import Unreadable, integer, is_literal, literal_bits
 from ptxtool.formats.ptx.module import PtxModule
-from ptxtool.run.emulator.abi import CODE, SLOT_BITS, WINDOWS, padded
+from ptxtool.run.emulator.abi import SLOT_BITS, WINDOWS, padded
 from ptxtool.run.emulator.memory import Memory, Region
 
 _MASKED = re.compile(r"0[xX][fF]{2}((?:00)*)\((.*)\)")
@@ -18,8 +18,8 @@ _INITIALISER_TOKEN = re.compile(r"[{}]|[^{},]+")
 
 
 class Symbols:
-    def __init__(self, module: PtxModule, memory: Memory) -> None:
-        self.module = module
+    def __init__(self, module: PtxModule, memory: Memory, code: int) -> None:
+        self.module, self.code = module, code
         self._memory = memory
         self.functions = list(module.functions.values())
         self.numbers = {function.name: number for number, function in enumerate(self.functions)}
@@ -43,9 +43,13 @@ class Symbols:
         self._dynamic_shared = padded(self._used["shared"], max([16, *aligns]))
         if max(self._used.values()) >> (SLOT_BITS - 1):
             raise Unreadable("its shared or constant variables are far too large for a GPU")
-        constants = memoryview(bytearray(self._used["const"] or 1))
-        region = Region(WINDOWS["const"], self._used["const"], "constant memory", constants)
-        self._memory.map(region, writable=False)
+        # All modules share the window, so the host knows these by an address of their own.
+        constants = self._memory.region_at(
+            self._memory.allocate(self._used["const"], "constant memory")
+        )
+        assert constants
+        self.constants: Region = constants
+        self._memory.map(constants, writable=False)
         for variable in defined:
             if variable.initialiser:
                 self._initialise(variable)
@@ -55,7 +59,9 @@ class Symbols:
         if variable.initialiser and variable.shape[:1] == (0,):
             size = len(self._initial_value(variable, measuring=True))
         if variable.space == "global":
-            address = self._memory.allocate(size, f"the variable '{variable.name}'")
+            address = self._memory.allocate(
+                size, f"the variable '{variable.name}'", for_the_host=variable.is_managed
+            )
         elif variable.space in self._used:
             address = padded(self._used[variable.space], variable.align)
             self._used[variable.space] = address + size
@@ -72,7 +78,7 @@ class Symbols:
         if name in self._places:
             return self._places[name]
         if name in self.numbers:
-            return "code", CODE + 16 * self.numbers[name]
+            return "code", self.code + 16 * self.numbers[name]
         variable = self.module.variables.get(name)
         if variable and variable.space == "shared":
             return "shared", self._dynamic_shared
@@ -83,7 +89,13 @@ class Symbols:
         space, address = self._places.get(name, ("", 0))
         if space not in ("global", "const"):
             return None
-        return WINDOWS.get(space, 0) + address, self._sizes[name]
+        return address + (self.constants.start if space == "const" else 0), self._sizes[name]
+
+    def free(self) -> None:
+        self._memory.free(self.constants.start)
+        for space, address in self._places.values():
+            if space == "global":
+                self._memory.free(address)
 
     def _initialise(self, variable: Declaration) -> None:
         value = self._initial_value(variable)

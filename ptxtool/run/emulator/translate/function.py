@@ -54,6 +54,8 @@ class _Translation:
     def text(self, name: str) -> str:
         # The prologue is written last, when it is known what the body needs.
         self._body()
+        if self._frame.linkage.counts_calls and self._frame.record_size:
+            self._frame.local_size += 8
         self._epilogue()
         if self._entry is None and self._loops:
             self._hand_over()
@@ -156,7 +158,7 @@ class _Translation:
 
     @property
     def _uses_stack(self) -> bool:
-        return bool(self._frame.locals) or self._frame.moves_stack
+        return bool(self._frame.locals or self._frame.local_size) or self._frame.moves_stack
 
     def _epilogue(self) -> None:
         frame, code = self._frame, self._code

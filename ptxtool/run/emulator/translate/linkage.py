@@ -17,6 +17,7 @@ class Linkage(NamedTuple):
     grid: int
     entries: int
     heat: int
+    counts_calls: bool  # whether a function that calls takes stack for its return address
     reasons: dict[tuple[int, int], str]  # why a site stops with a state, as translation finds them
 
 

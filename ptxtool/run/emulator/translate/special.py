@@ -21,10 +21,12 @@ _CONSTANTS = {
     "cluster_nctarank": 1,
     **{f"cluster_ctaid.{axis}": 0 for axis in "xyz"},
     **{f"cluster_nctaid.{axis}": 1 for axis in "xyz"},
-    **{f"envreg{number}": 0 for number in range(32)},
+    **{f"envreg{number}": 0 for number in (0, *range(3, 32))},
     **{f"{name}.w": 0 for name in ("tid", "ntid", "ctaid", "nctaid")},
 }
 _GRID_WORDS = {
+    "envreg1": Grid.WORKSPACE_HIGH,
+    "envreg2": Grid.WORKSPACE_LOW,
     "dynamic_smem_size": Grid.DYNAMIC_SHARED,
     "total_smem_size": Grid.TOTAL_SHARED,
     **{

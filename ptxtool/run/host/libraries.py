@@ -1,0 +1,130 @@
+"""Generate the stand-in libraries from the table of calls, and build them once, into the cache."""
+
+import fcntl
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ptxtool.cache import cache_dir, digest, key_of
+from ptxtool.errors import InputError, InternalError, message
+from ptxtool.files import package_folders
+from ptxtool.process import run
+from ptxtool.run.host import headers
+from ptxtool.run.host.calls import table
+from ptxtool.run.host.headers import Headers
+
+DRIVER, RUNTIME = "libcuda.so.1", "libcudart.so.13"
+PRELOADED = "libptxtool_runtime.so"  # a name for the runtime that no other folder has
+_HERE = Path(__file__).parent
+_START = """\
+typedef unsigned long word;
+typedef struct { unsigned x, y, z; } dim3;
+typedef struct { word words[3]; } extent;
+typedef struct { word words[4]; } pitched;
+word __ptxtool_forward(void *);
+"""
+
+
+class Libraries(NamedTuple):
+    folder: Path
+    names: list[str]  # of the calls, by number; the driver's come first
+    headers: Headers
+
+
+def built() -> Libraries:
+    wheel = _wheel()
+    status = (wheel / "include" / "cuda.h").stat()
+    own = [
+        digest((_HERE / name).read_bytes()) for name in ("forward.c", "headers.py", "libraries.py")
+    ]
+    signatures = sorted((name, each.signature) for name, each in table.CALLS.items())
+    folder = cache_dir() / "stand-ins" / key_of(own, signatures, status.st_size, status.st_mtime_ns)
+    record = folder / "record.json"
+    if not all(path.is_file() for path in (record, folder / DRIVER, folder / RUNTIME)):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with open(folder.with_name("lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not all(path.is_file() for path in (record, folder / DRIVER, folder / RUNTIME)):
+                _build(wheel, folder)
+    names, facts = json.loads(record.read_bytes())
+    return Libraries(folder, names, Headers(*facts))
+
+
+def _wheel() -> Path:
+    for folder in package_folders("nvidia"):
+        if (folder / "cu13" / "lib" / RUNTIME).is_file():
+            return folder / "cu13"
+    raise InputError(message("CUDA's runtime is missing", "pip install nvidia-cuda-runtime"))
+
+
+def _build(wheel: Path, folder: Path) -> None:
+    facts = headers.read(wheel / "include")
+    driver = sorted({symbol for forms in facts.driver_symbols.values() for _, symbol in forms})
+    runtime = _exported(wheel / "lib" / RUNTIME)
+    names = [*driver, *runtime]
+    numbers = {name: number for number, name in enumerate(names)}
+    listed = f"void *const __ptxtool_driver_functions[] = {{{', '.join(driver)}}};\n"
+    with tempfile.TemporaryDirectory(dir=folder.parent) as name:
+        scratch = Path(name, "result")
+        scratch.mkdir()
+        (scratch / "driver.c").write_text(_source(driver, numbers) + listed)
+        (scratch / "runtime.c").write_text(_source(runtime, numbers))
+        (scratch / "versions").write_text(f"{RUNTIME} {{ global: *; }};\n")
+        shutil.copy(_HERE / "forward.c", scratch)
+        (scratch / "empty.c").touch()
+        sources = "driver.c", "runtime.c", "forward.c", "empty.c"
+        _zig(scratch, "clang", "-c", "-w", "-fPIC", "-ffreestanding", *sources)
+        link = ("ld.lld", "-shared", "-Bsymbolic", "-z", "nodelete")
+        # Only for its name: the loader has to make the C library ready before ours.
+        _zig(scratch, *link, "-soname", "libc.so.6", "-o", "../libc", "empty.o")
+        _zig(scratch, *link, "-soname", DRIVER, "-o", DRIVER, "driver.o", "forward.o", "../libc")
+        options = "--version-script=versions", "-rpath=$ORIGIN", "--disable-new-dtags"
+        _zig(scratch, *link, *options, "-soname", RUNTIME, "-o", RUNTIME, "runtime.o", DRIVER)
+        for library in DRIVER, RUNTIME:
+            (scratch / library.rpartition(".")[0]).symlink_to(library)
+        (scratch / PRELOADED).symlink_to(RUNTIME)
+        (scratch / "record.json").write_text(json.dumps([names, facts]))
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch.rename(folder)
+
+
+def _exported(library: Path) -> list[str]:
+    from elftools.elf.elffile import ELFFile
+    from elftools.elf.sections import SymbolTableSection
+
+    with library.open("rb") as file:
+        symbols = ELFFile(file).get_section_by_name(".dynsym")
+        assert isinstance(symbols, SymbolTableSection)
+        defined = (each for each in symbols.iter_symbols() if each["st_shndx"] != "SHN_UNDEF")
+        return sorted({each.name for each in defined if each["st_info"]["type"] == "STT_FUNC"})
+
+
+def _source(names: Iterable[str], numbers: dict[str, int]) -> str:
+    """A function for each name. One that the table lacks has no arguments to send."""
+    lines = [_START]
+    for name in names:
+        call = table.find(name)
+        types = [table.KINDS[kind].c_type for kind in call.signature] if call else []
+        declared = [f"{each} a{index}" for index, each in enumerate(types)]
+        fields = "".join(f" _Alignas(8) {each};" for each in declared)
+        values = "".join(f", a{index}" for index in range(len(types)))
+        lines.append(
+            f"word {name}({', '.join(declared) or 'void'}) {{\n"
+            f"  struct {{ word number, size;{fields} }}"
+            f" call = {{{numbers[name]}, sizeof call{values}}};\n"
+            "  return __ptxtool_forward(&call);\n}\n"
+        )
+    return "".join(lines)
+
+
+def _zig(folder: Path, *arguments: str) -> None:
+    from ptxtool.toolkit.clang import builtin_clang
+
+    done = run([builtin_clang().command[0], *arguments], cwd=folder)
+    if done.returncode:
+        raise InternalError(
+            message("the stand-ins for CUDA do not build", *done.stdout.splitlines()[:9])
+        )
