@@ -68,7 +68,8 @@ def run_emulated(path: Path, command: Sequence[str], limits: Limits, architectur
     if linked.has_rpath:  # which comes first, and may lead to the real runtime
         env["LD_PRELOAD"] = _first(libraries.PRELOADED, "LD_PRELOAD")
     status = _run(path, command, env, server.start)
-    server.finish()
+    if status >= 0:
+        server.finish()
     _exit_as(status or int(session.has_failed))
 
 

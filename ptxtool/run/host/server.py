@@ -1,6 +1,7 @@
 """Answer the calls of every thread of every process that the program starts."""
 
 import os
+import re
 import struct
 import threading
 import traceback
@@ -18,6 +19,8 @@ from ptxtool.run.host.session import Session
 from ptxtool.run.host.status import Refusal, Status, Unsupported, require
 
 _HELLO = struct.Struct("<6Q")
+# A stream or an event knows its context, and OpenMP's helper threads have no current one.
+_BRINGS_ITS_CONTEXT = re.compile("cu(Stream|Event)(?!Create)|cuLaunch|Async")
 _LAST_KERNELS_SECONDS = 5
 
 
@@ -116,6 +119,6 @@ def _check_state(caller: Caller, needs: table.Needs) -> None:
         caller.contexts = caller.contexts or [PRIMARY_CONTEXT]
     require(process.is_initialised, Status.NOT_INITIALIZED)
     if needs == table.Needs.CONTEXT:
-        require(caller.contexts, Status.INVALID_CONTEXT)
+        require(caller.contexts or _BRINGS_ITS_CONTEXT.search(caller.name), Status.INVALID_CONTEXT)
         if process.sticky:
             raise Refusal(process.sticky)

@@ -32,7 +32,9 @@ for module in modules:
     assert cuda.cuModuleGetFunction(module, b"absent")[0] == Result.CUDA_ERROR_NOT_FOUND
     kernel = ok(cuda.cuModuleGetFunction(module, b"scale"))
     ok(cuda.cuLaunchKernel(kernel, 3, 1, 1, 4, 1, 1, 0, stream, arguments.ctypes.data, 0))
-ok(cuda.cuStreamSynchronize(stream))
+ok(cuda.cuCtxPopCurrent())
+ok(cuda.cuStreamSynchronize(stream))  # which knows its context
+ok(cuda.cuCtxPushCurrent(context))
 
 column, copy = np.zeros(3, np.int32), cuda.CUDA_MEMCPY2D()
 copy.srcMemoryType, copy.srcDevice = cuda.CUmemorytype.CU_MEMORYTYPE_DEVICE, buffer

@@ -3,7 +3,7 @@
 import time
 
 from ptxtool.run.host.calls.table import Needs, call
-from ptxtool.run.host.process import Caller
+from ptxtool.run.host.process import PRIMARY_CONTEXT, Caller
 from ptxtool.run.host.status import Status, require
 from ptxtool.run.host.streams import NON_BLOCKING, Event, Stream, Work
 
@@ -46,7 +46,7 @@ def _identity(caller: Caller, stream: int) -> int:
 @call("cuStreamGetCtx", "pP")
 def _context(caller: Caller, stream: int) -> int:
     caller.process.stream(stream)
-    return caller.contexts[-1]
+    return caller.contexts[-1] if caller.contexts else PRIMARY_CONTEXT
 
 
 @call("cudaStreamGetDevice cuStreamGetDevice cudaStreamIsCapturing cuStreamIsCapturing", "pI")

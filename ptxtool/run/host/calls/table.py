@@ -44,7 +44,7 @@ KINDS = {
 class Needs(Enum):
     NOTHING = auto()
     DEVICE = auto()  # cuInit
-    CONTEXT = auto()  # a current one, in which no kernel has failed
+    CONTEXT = auto()  # in which no kernel has failed
 
 
 class Call:
