@@ -76,6 +76,11 @@ def test_a_call_that_we_lack_is_named(program):
     assert "does not support cudaGraphCreate" in emulated(program, "unsupported").stderr
 
 
+def test_the_cache_may_have_any_name(program, tmp_path):
+    env = {"PTXTOOL_CACHE_DIR": str(tmp_path / "a:b;é $LIB")}
+    assert "device 7" in ptxtool("run", "--device=cpu", program, "printing", env=env).stdout
+
+
 def test_the_programs_end_is_the_runs(program):
     emulated(program, "killed", status=-signal.SIGABRT)
     emulated("sh", "-c", "exit 9", status=9)

@@ -62,7 +62,9 @@ def run_emulated(path: Path, command: Sequence[str], limits: Limits, architectur
         )
         raise InputError(message(headline, "build it with CUDA 13"))
     session = Session(libraries.built(), limits, images.architectures_in(path), architecture)
-    server, folder = Server(session), session.libraries.folder
+    server = Server(session)
+    # The loader would split the folder's own name at a colon, and then find the real runtime.
+    folder = f"/proc/{os.getpid()}/fd/{os.open(session.libraries.folder, os.O_RDONLY)}"
     env = {**_DEFAULTS, **os.environ, **server.environment}
     env["LD_LIBRARY_PATH"] = _first(folder, "LD_LIBRARY_PATH")
     if linked.has_rpath:  # which comes first, and may lead to the real runtime
@@ -73,8 +75,8 @@ def run_emulated(path: Path, command: Sequence[str], limits: Limits, architectur
     _exit_as(status or int(session.has_failed))
 
 
-def _first(entry: Path | str, variable: str) -> str:
-    return os.pathsep.join(filter(None, [str(entry), os.environ.get(variable)]))
+def _first(entry: str, variable: str) -> str:
+    return os.pathsep.join(filter(None, [entry, os.environ.get(variable)]))
 
 
 class _Linking:
