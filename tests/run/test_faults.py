@@ -8,6 +8,7 @@ from ptxtool.run import KernelError
 DECLARATIONS = """
 .file 1 "caf%C3%A9 100%25.c"
 .global .u32 pair[2];
+.global .align 4 .u8 six[6];
 .const .u32 fixed = 1;
 .shared .u32 tile[4];
 .extern .func (.reg .b64 block) malloc(.reg .b64 size);
@@ -29,6 +30,9 @@ FAULTS = {
     "ld.u32 %r1, [%out+-4]": "offset -4 of the buffer",
     "ld.u64 %d1, [%out]": "invalid read of 8 bytes",
     "ld.global.u32 %r1, [pair+8]": "offset 8 of the variable 'pair'",
+    "atom.cas.b32 %r1, [pair+8], 1, 2": "4 bytes at",
+    "atom.or.b32 %r1, [six+4], 0x10000": "offset 6 of the variable 'six'",
+    "ld.global.u32 %r1, [six+4]": "invalid read of 4 bytes",
     "ld.global.u32 %r1, [pair+2]": "misaligned read of 4 bytes",
     "mov.u64 %d1, -8; st.u64 [%d1], 0": "outside every object",
     "and.b64 %d1, %out, 0xffffffff; st.u32 [%d1], 0": "invalid write",

@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
   int everyone = __gpu_num_blocks(0) * __gpu_num_threads(0), order = ++arrivals;
   while (arrivals < everyone) {}
   if (argc == 1) return order == 5 ? 8 : order == 6;
-  if (order == 70 && *argv[1] == 'x') exit(9);
+  if (*argv[1] == 'x') exit(order == 70 ? 1 : order == 150 ? 8 : 0);
   if (order == 70) return ((volatile int *)malloc(8))[2];
   for (;;) __gpu_sync_threads();
 }
@@ -53,6 +53,23 @@ def test_a_grid(project, build_type):
     built = project.program("grid.c", GRID, build_type=build_type)
     command = ["run", "--device=cpu", "--blocks=3", "--threads=50", built]
     assert project.ptxtool(*command, status=9).stdout == "150\n"
-    assert project.ptxtool(*command, "x", status=9).stdout == "150\n"
+    assert project.ptxtool(*command, "x", status=9).stdout == "150\n"  # each exit ends one thread
     stderr = project.ptxtool(*command, "wild", status=1).stderr
     assert "invalid read of 4 bytes" in stderr and "grid.c:11:" in stderr
+
+
+@BUILD_TYPES
+def test_atomics_on_the_last_bytes_of_an_object(project, build_type):
+    source = """#include <stdio.h>
+      #include <stdlib.h>
+      int main(void) {
+        for (int size = 1; size < 8; size++) {
+          _Atomic unsigned char *last = (_Atomic unsigned char *)calloc(size, 1) + size - 1;
+          unsigned char expected = 6;
+          *last += size, *last |= 16, *last &= 23, *last ^= 16;
+          __c11_atomic_compare_exchange_strong(last, &expected, 0, 5, 5);
+          printf("%d", __c11_atomic_exchange(last, 9, 5));
+        }
+      }"""
+    built = project.program("bytes.c", source, build_type=build_type)
+    assert project.ptxtool("run", "--device=cpu", built).stdout == "1234507"

@@ -26,6 +26,7 @@ REACH = {
     **{space: (base, 1 << SLOT_BITS) for space, base in WINDOWS.items()},
 }
 WRITE = 1 << 11  # an access is one word: site << 16 | WRITE | index in REACH << 8 | size
+MAY_OVERHANG = 1 << 13  # only its first byte has to be in the object
 
 # A call record is the caller's record, site << CALLEE_BITS | callee, then the arguments. Those of
 # up to 8 bytes within its first four words go in registers instead, as does a result of that size:

@@ -26,7 +26,7 @@ class Block:
             for field in (Thread.STATE, Thread.FIRST, Thread.SECOND, Thread.RESULT)
         )
         self._all_new = array("Q", [State.NEW] * size)
-        self._shared = bytearray(shared or 1)
+        self._shared = bytearray(shared + 3)
         self.shared = Region(WINDOWS["shared"], shared, "shared memory", memoryview(self._shared))
 
         # A thread's memory is a margin, its host stack, which grows down, and its local memory.

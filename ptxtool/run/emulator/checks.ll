@@ -28,7 +28,10 @@ bound:
   %row = getelementptr i64, ptr $TABLES, i64 %slot
   %end.at = getelementptr i64, ptr %row, i64 %table
   %end = load i64, ptr %end.at, !tbaa !2
-  %last = add i64 %address, %size
+  %overhang = and i64 %access, $MAY_OVERHANG
+  %whole = icmp eq i64 %overhang, 0
+  %needed = select i1 %whole, i64 %size, i64 1
+  %last = add i64 %address, %needed
   %inside = icmp ule i64 %last, %end
   br i1 %inside, label %good, label %wild
 good:

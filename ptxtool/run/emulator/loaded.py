@@ -1,6 +1,5 @@
 """A module in a context: its variables, its compiled code, and the running of its kernels."""
 
-from contextlib import suppress
 from functools import cached_property, partial
 
 from ptxtool.formats.ptx.module import PtxModule
@@ -11,7 +10,7 @@ from ptxtool.run.emulator.faults import Cause, Fault
 from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.launch import Launch
 from ptxtool.run.emulator.memory import Region
-from ptxtool.run.emulator.requests import ProgramExit, Requests
+from ptxtool.run.emulator.requests import Requests
 from ptxtool.run.emulator.scheduler import Deadlock, Scheduler
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.linkage import largest_frame
@@ -56,8 +55,7 @@ class LoadedModule:
         self._map_windows(launch.parameters)
         new_block = partial(context.take_block, geometry.block, shared, self._largest_frame)
         try:
-            with suppress(ProgramExit):
-                context.keep_block(self._scheduler.run(geometry, new_block))
+            context.keep_block(self._scheduler.run(geometry, new_block))
         except Deadlock as deadlock:
             raise Fault(reports.deadlock(self.ptx, deadlock.block), Cause.DEADLOCK) from None
         finally:

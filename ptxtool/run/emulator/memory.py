@@ -47,8 +47,8 @@ class Memory:
             start = self._free_slots((size >> SLOT_BITS) + 1, for_the_host) << SLOT_BITS
             if for_the_host:
                 data, self.files[start] = host.shareable(size or 1)
-            else:
-                data = memoryview(host.reserve(size) if size > 1 << 20 else bytearray(size or 1))
+            else:  # with room for a word that overhangs
+                data = memoryview(host.reserve(size) if size > 1 << 20 else bytearray(size + 3))
             self.map(Region(start, size, label, data))
         return start
 

@@ -3,7 +3,6 @@
 import ctypes
 import time
 
-from ptxtool.run.device import EXIT_VARIABLE
 from ptxtool.run.emulator import abi, host, reports
 from ptxtool.run.emulator.abi import State, Thread
 from ptxtool.run.emulator.block import Block
@@ -17,16 +16,11 @@ _STDERR_FORMAT = "__ptxtool_stderr_format"  # our libc prints standard error thr
 _CAUSES: dict[int, Cause] = {State.TRAP: Cause.TRAP, State.REFUSED: Cause.NOT_EMULATED}
 
 
-class ProgramExit(Exception):
-    """A thread has called exit() or abort(), and others may never finish."""
-
-
 class Requests:
     def __init__(self, symbols: Symbols, memory: Memory, jit: Jit, driver: Driver) -> None:
         self._symbols, self._memory, self._jit, self._driver = symbols, memory, jit, driver
         if stderr_format := symbols.variable(_STDERR_FORMAT):
             driver.stderr_formats.add(stderr_format[0])
-        self._exit = symbols.variable(EXIT_VARIABLE)
 
     def serve(self, block: Block, thread: int) -> None:
         state, first, second = block.states[thread], block.firsts[thread], block.seconds[thread]
@@ -41,8 +35,6 @@ class Requests:
                 block.results[thread] = time.monotonic_ns()
             elif state == State.EXIT:
                 block.states[thread] = State.DONE
-                if self._exit and any(self._memory.view(self._exit[0], 4)):
-                    raise ProgramExit
             else:
                 problem, advice = self._failure(state, first, second, block, thread)
                 cause = Cause.MISALIGNED if problem.startswith("misaligned") else cause

@@ -35,7 +35,9 @@ def _atomic(op: Operation) -> None:
     at = 1 if op.name == "atom" else 0
     movement.skip_cache_policy(op)
     reach, address = op.address(at, movement.space_of(op, "atomic"))
-    pointer = op.locate(reach, address, width * size, write=True)
+    # Compilers make a byte's atomic from its word's, which may reach past the object's end.
+    may_overhang = size == 4 and name in ("cas", "and", "or", "xor")
+    pointer = op.locate(reach, address, width * size, write=True, may_overhang=may_overhang)
     columns = [op.elements(at + 1 + i, width) for i in range(2 if name == "cas" else 1)]
     rows = [[op.read(text, op.type) for text in row] for row in zip(*columns, strict=True)]
     for index, operands in enumerate(rows):
@@ -47,12 +49,20 @@ def _atomic(op: Operation) -> None:
             new = _update_halves(_UPDATES[name], old, operands[0])
         else:
             new = _UPDATES[name](old, *operands)
+        if may_overhang:
+            op.locate(reach, address + _last_byte_of(old ^ new), 1, write=True)
         movement.store(op, new, pointer, index * size)
         if at:
             op.write(op.elements(0, width)[index], old)
     # An update that changes nothing is most likely an attempt on a lock.
     cost = op.code.constant(U64, 1).unless(new.bits().eq(old.bits()), _FAILED_ATTEMPT)
     op.code.emit(f"call void @poll({cost})")
+
+
+def _last_byte_of(word: Value) -> Value:
+    """The offset of the highest that is not zero, or 0."""
+    first, second, third = ((word.cast(U64) >> bits).ne(0).cast(U64) for bits in (8, 16, 24))
+    return first + second + third
 
 
 def _add_floats(a: Value, b: Value, is_global: Value) -> Value:

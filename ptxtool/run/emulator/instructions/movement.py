@@ -50,7 +50,9 @@ def _pointer(op: Operation, index: int, size: int) -> str:
     skip_cache_policy(op)
     if space == "param" and (pointer := op.parameter(index, size)):
         return pointer
-    return op.locate(*op.address(index, space), size, write=op.name == "st")
+    # The first guess of a loop that swaps a word, for the sake of a byte in it.
+    guesses = op.name == "ld" and size == 4 and op.operand(index) in op.frame.swapped
+    return op.locate(*op.address(index, space), size, write=op.name == "st", may_overhang=guesses)
 
 
 def _keep_in_step(op: Operation) -> None:

@@ -46,6 +46,8 @@ class _Translation:
                 targets = scope.targets(name) if opcode[2] == "x" else [scope.target(name)]
                 self._targets.update(targets)
                 self._loops.update(target for target in targets if target <= index)
+            elif opcode.startswith("atom") and ".cas." in opcode:
+                frame.swapped.update(operands[1:2])
             elif opcode.startswith(("mov", "cvta")) and operands:
                 parameter = parameters.get(operands[-1].partition("+")[0])
                 if parameter and not self._function.is_kernel:

@@ -141,9 +141,12 @@ class Operation:
             raise Unreadable(f"{text} is not in the .{reach} space")
         return reach, address
 
-    def locate(self, reach: str, address: Value, size: int, *, write: bool) -> str:
+    def locate(
+        self, reach: str, address: Value, size: int, *, write: bool, may_overhang: bool = False
+    ) -> str:
         """A host pointer, once the access has been checked."""
         access = self.site << 16 | abi.WRITE * write | _REACHES[reach] | size
+        access |= abi.MAY_OVERHANG * may_overhang
         return self.code.name(f"call ptr @locate({address}, i64 {access}, ptr %call)")
 
     def parameter(self, index: int, size: int) -> str | None:
