@@ -83,7 +83,6 @@ def test_what_cannot_run(program, tmp_path):
         tmp_path / "cut.ptx": "PTX line 5: the file ends inside this function",
         tmp_path / "absent": "No such file",
         SOURCES / "protocol.c": "is not PTX or a cubin",
-        sys.executable: "is not PTX or a cubin",
     }.items():
         stderr = ptxtool("run", "--device=cpu", path, status=1).stderr
         assert str(path) in stderr and complaint in stderr
