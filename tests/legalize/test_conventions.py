@@ -98,6 +98,8 @@ def test_the_two_conventions_do_not_mix(project, call):
         "k.cpp", f'{header} extern "C" {KERNEL} void k(long *p) {{ *p = {call}; }}'
     )
     assert "--compile-flags c++" in project.refusal(ours, theirs)
+    program = project.compile("main.cpp", f"{header} int main() {{ return {call}; }}")
+    assert "--compile-flags c++" in project.refusal(program, theirs)
 
 
 @BUILD_TYPES

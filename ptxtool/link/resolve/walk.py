@@ -4,6 +4,7 @@ that is reached makes an indirect call of its shape, and through its slot if tha
 A stream's locale has every facet, and most programs call few of them.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -17,6 +18,11 @@ class _Entry(NamedTuple):
     vtable: Definition
     function: Definition
     slots: Sequence[int]
+
+
+def _either_way(shape: str) -> str:
+    """The same whether an object is passed in place or as bytes, so that a check sees a mix."""
+    return re.sub(r"bytes\d+", "int64", shape)
 
 
 class Walk:
@@ -40,16 +46,17 @@ class Walk:
 
     def _steps(self, user: Definition) -> Iterable[tuple[Definition, Definition]]:
         symbol, targets = user.symbol, self._successors(user)
-        shapes = dict.fromkeys(symbol.indirect_calls)
-        for shape in shapes:
-            self._called[shape].update(symbol.slots.get(shape, [_ANY]))
+        shapes = dict.fromkeys(map(_either_way, symbol.indirect_calls))
+        for shape in symbol.indirect_calls:
+            self._called[_either_way(shape)].update(symbol.slots.get(shape, [_ANY]))
         if self._sees_all_calls and symbol.is_vtable:
             functions = {each for each in targets if each.symbol.shape}
             for name, (target, _) in user.uses.items():
                 if target and target in functions:
                     entry = _Entry(user, target, symbol.slots.get(name, ()))
-                    self._waiting[target.symbol.shape].append(entry)
-                    shapes[target.symbol.shape] = None
+                    shape = _either_way(target.symbol.shape)
+                    self._waiting[shape].append(entry)
+                    shapes[shape] = None
             targets = [each for each in targets if each not in functions]
         yield from ((each, user) for each in targets)
         for shape in shapes:
