@@ -15,7 +15,7 @@ class FailedAssertion(Exception):
     pass
 
 
-def write_to_descriptor(descriptor: int, text: bytes) -> None:
+def write_to_descriptor(descriptor: int, text: bytes | memoryview) -> None:
     """As a GPU's driver does, whatever sys.stdout has become."""
     while text:
         text = text[os.write(descriptor, text) :]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
+from ptxtool.run.emulator.driver import write_to_descriptor
 from ptxtool.run.host.status import require
 
 _RETURN, _READ, _WRITE, _CALL = range(4)
@@ -104,8 +105,7 @@ class Channel:
 
     def _send(self, data: bytes | memoryview) -> None:
         try:
-            while data := data[os.write(self._out, data) :]:
-                pass
+            write_to_descriptor(self._out, data)
         except BrokenPipeError:
             raise Gone from None
 

@@ -16,10 +16,15 @@ _FIELDS = """maxThreadsPerBlock sharedSizeBytes constSizeBytes localSizeBytes nu
 _DYNAMIC_SHARED, _CARVEOUT = 8, 9
 
 
+def _block_sizes(most: int) -> list[int]:
+    """Largest first; all but that one are whole warps."""
+    return [most, *range((most - 1) // WARP * WARP, 0, -WARP)]
+
+
 def most_threads(caller: Caller, kernel: Kernel) -> int:
     figures, architecture = kernel.figures, caller.process.architecture
     most = min(figures.required_threads or figures.max_threads or MAX_THREADS, MAX_THREADS)
-    sizes = (most, *range((most - 1) // WARP * WARP, 0, -WARP))
+    sizes = _block_sizes(most)
     return next((n for n in sizes if block_limits(figures, architecture, n).get("registers", 1)), 0)
 
 
@@ -115,5 +120,5 @@ def _best_block(
         needed = caller.channel.call(shared_of, threads) if shared_of else shared
         return blocks_at_once(caller, handle, threads, needed)
 
-    choices = [(blocks(n), n) for n in (most, *range((most - 1) // WARP * WARP, 0, -WARP))]
+    choices = [(blocks(n), n) for n in _block_sizes(most)]
     return max(choices, key=lambda each: each[0] * each[1])
