@@ -13,7 +13,7 @@ from ptxtool.arch import Arch
 from ptxtool.cli.options import Parser, positive, size
 from ptxtool.errors import UsageError
 from ptxtool.gpus import CudaDriver, installed_architectures
-from ptxtool.run.device import DEVICES, Geometry, Limits, open_device
+from ptxtool.run.device import DEVICES, Geometry, Limits, checks_races, open_device
 from ptxtool.run.host import program as host
 from ptxtool.run.image import LoadableImage
 from ptxtool.run.program import run_program
@@ -36,6 +36,7 @@ def main(argv: list[str]) -> int:
         default=0,
         help="the GPU that a host program sees",
     )
+    add("--no-race-check", action="store_true", help="let the emulator pass data races")
     add("--quiet", action="store_true", help="do not say which device was chosen")
     add(
         "command",
@@ -56,11 +57,10 @@ def main(argv: list[str]) -> int:
     # Python's handlers cannot run while the driver waits for a kernel, and nothing needs tidying.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.SIG_DFL)
-    with closing(
-        open_device(
-            args.device, image, Limits(args.stack_size, args.heap_size or Limits().heap_size)
-        )
-    ) as device:
+    # A lone thread can race only with its own copies.
+    can_race = args.blocks * args.threads > 1 or bool(image.ptx and "cp.async" in image.ptx.text)
+    limits = _limits(args, Limits().heap_size, can_race)
+    with closing(open_device(args.device, image, limits)) as device:
         if args.device == "auto" and not args.quiet:
             print(f"ptxtool: running on the {device.description}", file=sys.stderr, flush=True)
         environment = [os.fsencode(f"{name}={value}") for name, value in os.environ.items()]
@@ -83,9 +83,12 @@ def _run_host_program(args: argparse.Namespace, path: Path, command: list[str]) 
         )
     if has_gpu:
         host.run_on_gpu(path, command)
-    host.run_emulated(
-        path, command, Limits(args.stack_size, args.heap_size or _HOSTS_HEAP), args.arch
-    )
+    host.run_emulated(path, command, _limits(args, _HOSTS_HEAP, True), args.arch)
+
+
+def _limits(args: argparse.Namespace, heap_size: int, can_race: bool) -> Limits:
+    is_checked = checks_races(can_race and not args.no_race_check)
+    return Limits(args.stack_size, args.heap_size or heap_size, is_checked)
 
 
 def _architecture(text: str) -> int:

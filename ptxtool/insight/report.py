@@ -13,11 +13,11 @@ from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.formats.ptx.file import read_ptx
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.insight.contents import read_contents
+from ptxtool.occupancy import occupancy
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import KERNEL
 from ptxtool.toolkit.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
-from ptxtool.toolkit.occupancy import occupancy
 from ptxtool.workers.pool import Workers
 
 Row = dict[str, Any]

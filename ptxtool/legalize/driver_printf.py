@@ -11,7 +11,7 @@ from ptxtool.legalize.library_calls import LIBM
 
 MOST_ARGUMENTS = 32
 _OF_64_BITS = re.compile(rb"%%|(%[-+ #0]*(?:\d*|\*)(?:\.\d*)?)[zjt](?=[diouxX])")
-_KNOWN = re.compile(rb"%%|%[-+ #0]*(?:\d*|\*)(?:\.\d*)?(?:(?:h|l{0,2})[diouxX]|l?[aAeEfFgG]|[csp])")
+_KNOWN = re.compile(rb"%%|%[-+ #0]*(?:\d*|\*)(?:\.\d*)?(?:(?:h|l{0,2})[diouxX]|l?[aAeEfgG]|[csp])")
 _IN_FULL = f"{LIBM}vprintf"  # the C library's; its va_list is the driver's buffer
 
 

@@ -1,5 +1,6 @@
 """What a GPU and the emulator have in common, and the choice between them."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -20,6 +21,12 @@ Extent = tuple[int, int, int]
 class Limits(NamedTuple):
     stack_size: int | None = None  # of each thread; None lets the device choose
     heap_size: int = 256 << 20
+    checks_races: bool = True  # on the emulator
+
+
+def checks_races(wanted: bool = True) -> bool:
+    """The variable is for runs whose command line or script is not at hand."""
+    return wanted and os.environ.get("PTXTOOL_NO_RACE_CHECK", "0") in ("", "0")
 
 
 class Geometry(NamedTuple):
@@ -62,7 +69,9 @@ class Device(Protocol):
     def parameters(self, kernel: str) -> Sequence[Declaration] | None:
         """None if the image has no such kernel."""
 
-    def launch(self, kernel: str, geometry: Geometry, arguments: Sequence[bytes]) -> None:
+    def launch(
+        self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
+    ) -> None:
         """Run a kernel to its end, or raise KernelError."""
 
     def close(self) -> None: ...

@@ -93,7 +93,9 @@ class Gpu:
             found.append(Declaration("", "param", "", 8 * info[1], (), 1))
         return found
 
-    def launch(self, kernel: str, geometry: Geometry, arguments: Sequence[bytes]) -> None:
+    def launch(
+        self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
+    ) -> None:
         function = self._find("cuModuleGetFunction", kernel)
         if geometry.shared:  # more than 48 KiB has to be asked for
             attributes = self._cuda.api.CUfunction_attribute
@@ -103,9 +105,13 @@ class Gpu:
         pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
         table = ctypes.addressof(pointers) if values else 0
         shape = (*geometry.grid, *geometry.block, geometry.shared)
+        stream = self._cuda.api.CUstream(0)
         sys.stdout.flush()
         try:
-            self._call("cuLaunchKernel", function, *shape, self._cuda.api.CUstream(0), table, 0)
+            if cooperative:
+                self._call("cuLaunchCooperativeKernel", function, *shape, stream, table)
+            else:
+                self._call("cuLaunchKernel", function, *shape, stream, table, 0)
             self._call("cuCtxSynchronize", error=KernelError)
         except KernelError as error:
             advice = f"in kernel '{kernel}'; '--device cpu' can show the source line"

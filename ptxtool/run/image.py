@@ -7,9 +7,11 @@ from pathlib import Path
 
 from ptxtool.errors import InputError, message
 from ptxtool.files import read_input
+from ptxtool.formats.cubin import Kernel, read_cubin
 from ptxtool.formats.elf import Elf, is_cubin, refusing_damage
 from ptxtool.formats.fatbin import MAX_PAYLOAD, is_fatbin, read_fatbin
 from ptxtool.formats.ptx.module import PtxModule
+from ptxtool.occupancy import oldest_running
 
 Source = str | os.PathLike[str] | bytes
 
@@ -24,11 +26,13 @@ class LoadableImage:
             self.name, data = os.fspath(source), read_input(Path(source), MAX_PAYLOAD)
         self.data = data = data.removeprefix(b"\xef\xbb\xbf")
         self._ptx = self._cubin = b""
+        self._cubins: dict[int, bytes] = {}
         if is_fatbin(data):
             # The oldest architecture's code has the fewest instructions that need the hardware.
             entries = sorted(read_fatbin(data, self.name), key=lambda entry: entry.arch)
             self._ptx = next((each.payload for each in entries if each.kind == "ptx"), b"")
-            self._cubin = next((each.payload for each in entries if each.kind == "cubin"), b"")
+            self._cubins = {each.arch: each.payload for each in entries if each.kind == "cubin"}
+            self._cubin = next(iter(self._cubins.values()), b"")
         elif is_cubin(data):
             self._cubin = data
         elif _PTX_START.match(data):
@@ -44,6 +48,18 @@ class LoadableImage:
     @cached_property
     def ptx(self) -> PtxModule | None:
         return PtxModule(self._ptx.decode(errors="replace"), self.name) if self._ptx else None
+
+    @cached_property
+    def architecture(self) -> int:
+        """The oldest GPU that runs its PTX."""
+        target = re.search(rb"\.target\s+sm_(\d+)", self._ptx)
+        return oldest_running(int(target[1]) if target else 0)
+
+    @cached_property
+    def figures(self) -> dict[str, Kernel]:
+        """What each kernel uses, if there is a cubin beside the PTX."""
+        cubin = self._cubins.get(self.architecture)
+        return {each.name: each for each in read_cubin(cubin, self.name).kernels} if cubin else {}
 
     @cached_property
     def debug_types(self) -> dict[str, list[str]]:

@@ -8,7 +8,15 @@ from ptxtool.errors import Aborted, InputError, KernelError, UsageError, message
 from ptxtool.run.calling import names
 from ptxtool.run.calling.arguments import Arguments
 from ptxtool.run.calling.buffers import Buffer
-from ptxtool.run.device import Device, Extent, Geometry, Limits, exit_status, open_device
+from ptxtool.run.device import (
+    Device,
+    Extent,
+    Geometry,
+    Limits,
+    checks_races,
+    exit_status,
+    open_device,
+)
 from ptxtool.run.image import LoadableImage, Source
 
 Size = int | Sequence[int]
@@ -25,16 +33,23 @@ class Module:
         device: str = "auto",
         stack_size: int | None = None,
         heap_size: int = Limits().heap_size,
+        race_check: bool = True,
     ) -> None:
         self._image = LoadableImage(image)
         self._symbols: dict[tuple[str, str], str] = {}  # for each kind and source name used
         self._opened: Device | None = open_device(
-            device, self._image, Limits(stack_size, heap_size)
+            device, self._image, Limits(stack_size, heap_size, checks_races(race_check))
         )
         self.device = self._opened.description
 
     def launch(
-        self, kernel: str, *args: object, grid: Size = 1, block: Size = 1, shared: int = 0
+        self,
+        kernel: str,
+        *args: object,
+        grid: Size = 1,
+        block: Size = 1,
+        shared: int = 0,
+        cooperative: bool = False,
     ) -> None:
         """Run a kernel to its end. A failure raises KernelError and closes the module."""
         device = self._device
@@ -46,7 +61,7 @@ class Module:
         arguments = Arguments(kernel, parameters, types, args)
         arguments.copy_in(device)
         try:
-            device.launch(symbol, geometry, arguments.packed)
+            device.launch(symbol, geometry, arguments.packed, cooperative)
             if (status := exit_status(device)) is not None:
                 error = Aborted if status == Aborted.status else KernelError
                 raise error(f"kernel '{kernel}' called exit() or abort(), with status {status}")
@@ -117,11 +132,13 @@ def launch(
     grid: Size = 1,
     block: Size = 1,
     shared: int = 0,
+    cooperative: bool = False,
     device: str = "auto",
+    race_check: bool = True,
 ) -> None:
     """Load an image (a path, or its bytes) and run one kernel. Buffers are updated in place."""
-    with Module(image, device=device) as module:
-        module.launch(kernel, *args, grid=grid, block=block, shared=shared)
+    with Module(image, device=device, race_check=race_check) as module:
+        module.launch(kernel, *args, grid=grid, block=block, shared=shared, cooperative=cooperative)
 
 
 def _extent(size: Size) -> Extent:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from ptxtool.arch import LLVM_MAJOR, TRIPLE, Arch
 from ptxtool.cache import remembered
-from ptxtool.errors import InputError, message
+from ptxtool.errors import InputError, InternalError, message
 from ptxtool.files import package_folders
 from ptxtool.legalize import marks
 from ptxtool.policy import Policy
@@ -46,6 +46,14 @@ def builtin_clang(chosen_by: str = "the ziglang wheel") -> Clang:
         command = (str(folder / "zig"), "clang")
         return Clang(command, chosen_by, version_of(*command), folder / "lib")
     raise InputError(message("the built-in clang is missing", "pip install ziglang"))
+
+
+def build_for_the_host(folder: Path, tool: str, *arguments: str) -> None:
+    """Run the built-in clang or ld.lld on sources of our own."""
+    done = run([builtin_clang().command[0], tool, *arguments], cwd=folder)
+    if done.returncode:
+        headline = "the emulator's own C does not build"
+        raise InternalError(message(headline, *done.stdout.splitlines()[:20]))
 
 
 def _chosen_clang(name: str) -> Clang:

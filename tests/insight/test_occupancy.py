@@ -6,7 +6,7 @@ from support import CUDA, run, system_tool
 
 from ptxtool.arch import LLVM_GENERATIONS
 from ptxtool.formats.cubin import Kernel
-from ptxtool.toolkit.occupancy import MULTIPROCESSORS, occupancy
+from ptxtool.occupancy import MULTIPROCESSORS, occupancy
 
 
 def test_against_nvidias_calculator(tmp_path):

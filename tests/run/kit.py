@@ -5,7 +5,7 @@ from array import array
 from functools import cache
 from pathlib import Path
 
-from support import CUDA, run
+from support import CUDA, Project, run
 
 from ptxtool.run import launch
 
@@ -32,6 +32,17 @@ def assembled(ptx):
         Path(folder, "k.ptx").write_bytes(ptx)
         run(CUDA / "bin" / "ptxas", "-arch=sm_100", "-O0", "-c", "k.ptx", cwd=folder)
     return ptx
+
+
+@cache
+def built(source, by="clang", arch=80, flags=()):
+    """The fatbin of a .cu file. `by` is a compiler, or Debug for clang with no optimisation."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder))
+        common = "--arch", arch, "--build-type", "Debug" if by == "Debug" else "Release"
+        compiler = "--compiler", "nvcc" if by == "nvcc" else "clang"
+        project.ptxtool("compile", source, "-o", "k.o", *common, *compiler, "--", *flags)
+        return project.link("k.fatbin", "k.o", *common).read_bytes()
 
 
 def words(ptx, count=1, **geometry):

@@ -76,7 +76,7 @@ def test_a_spinning_thread_lets_the_others_run(read):
     body = f"""
     wait: {read}; add.u32 %r1, %r1, %t; setp.ne.u32 %p1, %r1, 3; @%p1 bra wait;
     atom.add.u32 %r1, [%out], 1;"""
-    assert words(kernel(body), block=4) == [4]
+    assert words(kernel(body), block=4, race_check=not read.endswith("ld.u32 %r1, [%out]")) == [4]
 
 
 @pytest.mark.parametrize(

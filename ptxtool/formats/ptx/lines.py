@@ -19,14 +19,9 @@ def instruction_at(module: PtxModule, site: int) -> str:
 
 def source_places(module: PtxModule, site: int) -> list[str]:
     """Where an instruction came from, then each place at which that code was inlined."""
-    start = (function_at(module, site).body or range(0)).start
-    locs = [loc for loc in _LOC.findall(module.text, start, site) if loc[1] != "0"]
+    locs = _locs_before(module, site)
     if not locs:
         return [f"{module.name}: PTX line {module.line(site)}"]
-    files = {
-        number: unquote("/".join(filter(None, parts)))
-        for number, *parts in _FILE.findall(module.text)
-    }
     wanted = locs[-1][:3]
     chain = [wanted]
     for loc in reversed(locs):
@@ -35,7 +30,29 @@ def source_places(module: PtxModule, site: int) -> list[str]:
                 break
             wanted = loc[3:]
             chain.append(wanted)
+    return _places(module, chain)
+
+
+def place_before_inlining(module: PtxModule, site: int) -> str | None:
+    """LLVM does not say where code of another file was inlined. This is the last place in the
+    function's own file, which is mostly the same line."""
+    locs = _locs_before(module, site)
+    if not locs or locs[-1][3] or locs[-1][0] == locs[0][0]:
+        return None
+    return _places(module, [next(loc[:3] for loc in reversed(locs) if loc[0] == locs[0][0])])[0]
+
+
+def _locs_before(module: PtxModule, site: int) -> list[tuple[str, ...]]:
+    start = (function_at(module, site).body or range(0)).start
+    return [loc for loc in _LOC.findall(module.text, start, site) if loc[1] != "0"]
+
+
+def _places(module: PtxModule, locs: list[tuple[str, ...]]) -> list[str]:
+    files = {
+        number: unquote("/".join(filter(None, parts)))
+        for number, *parts in _FILE.findall(module.text)
+    }
     return [
         f"{files.get(file, '?')}:{line}" + ("" if column == "0" else f":{column}")
-        for file, line, column in chain
+        for file, line, column in locs
     ]

@@ -1,36 +1,39 @@
 """One address space with its heap, in which any number of modules run, a launch at a time."""
 
+import weakref
 from collections.abc import Callable
-from contextlib import suppress
 
-from ptxtool.run.device import Extent, Limits
+from ptxtool.run.device import Limits
 from ptxtool.run.emulator import host
-from ptxtool.run.emulator.block import Block
+from ptxtool.run.emulator.abi import LAST_TIME, LEASE_BITS, Grid
+from ptxtool.run.emulator.cores import Cores
 from ptxtool.run.emulator.driver import Driver, write_to_descriptor
 from ptxtool.run.emulator.memory import Memory
 
-_SPARE_BLOCKS = 8
+_FIRST_TIME = 1 << LEASE_BITS
 
 
 class Context:
     def __init__(
-        self,
-        heap_size: int = Limits().heap_size,
-        write: Callable[[int, bytes], None] = write_to_descriptor,
+        self, limits: Limits, write: Callable[[int, bytes], None] = write_to_descriptor
     ) -> None:
-        host.processor()  # refuse an unknown host before using its memory
+        host.require_known()
         self.memory = Memory()
-        self.driver = Driver(self.memory, heap_size, write)
+        self.driver = Driver(self.memory, limits.heap_size, write)
         self.module_count = 0
-        self._spare: dict[tuple[Extent, int, int], Block] = {}
+        self.grid = Grid(
+            slots=self.memory.slots, checks_races=limits.checks_races, time=_FIRST_TIME
+        )
+        if limits.checks_races:
+            self._owners = host.reserve(4 * (LAST_TIME >> LEASE_BITS))
+            self.grid.owners = host.address_of(self._owners)
+        self.cores = Cores(self.grid)
+        weakref.finalize(self, self.cores.close).atexit = False
 
-    def take_block(self, shape: Extent, shared: int, largest_frame: int) -> Block:
-        """Making one costs more than a short launch."""
-        with suppress(KeyError):
-            return self._spare.pop((shape, shared, largest_frame))
-        return Block(shape, shared, largest_frame)
-
-    def keep_block(self, block: Block) -> None:
-        self._spare[block.made_for] = block
-        if len(self._spare) > _SPARE_BLOCKS:
-            del self._spare[next(iter(self._spare))]
+    def begin_launch(self) -> None:
+        """What earlier launches stamped is in order with all that follows, so it can stay."""
+        if self.grid.time > LAST_TIME // 2:
+            self.memory.forget_accesses()
+            self.cores.close()
+            self.grid.time = _FIRST_TIME
+        self.grid.since = self.grid.time

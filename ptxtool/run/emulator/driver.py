@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from ptxtool.run.emulator.memory import Memory
+from ptxtool.run.emulator.memory import Addresses, Memory
 from ptxtool.run.emulator.printf import render
 
 
@@ -28,7 +28,7 @@ class Driver:
         self._heap: dict[int, int] = {}
         self.has_allocated = False
         self.stderr_formats: set[int] = set()
-        # For each function, the widths of its parameters in bits.
+        # Each gets memory as its caller sees that, then arguments of these widths in bits.
         self.functions: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
             "vprintf": (self._vprintf, (64, 64)),
             "malloc": (self._malloc, (64,)),
@@ -36,17 +36,17 @@ class Driver:
             "__assertfail": (self._assertfail, (64, 64, 32, 64)),
         }
 
-    def _vprintf(self, format: int, arguments: int) -> int:
+    def _vprintf(self, seen: Addresses, format: int, arguments: int) -> int:
         if not format:
             return -1
         try:
-            text, count = render(self._memory, format, arguments)
+            text, count = render(seen, format, arguments)
         except ValueError as error:
             raise Misuse(str(error)) from None
         self._write(2 if format in self.stderr_formats else 1, text)
         return count
 
-    def _malloc(self, size: int) -> int:
+    def _malloc(self, _: Addresses, size: int) -> int:
         self.has_allocated = True
         if _cost(size) > self.heap_size - self._heap_used:
             return 0
@@ -59,17 +59,19 @@ class Driver:
         self._heap_used += _cost(size)
         return address
 
-    def _free(self, address: int) -> int:
+    def _free(self, seen: Addresses, address: int) -> int:
         if address in self._heap:
             self._heap_used -= self._heap.pop(address)
             self._memory.free(address)
         elif address:
-            raise Misuse(f"invalid free of {address:#x}: {self._memory.describe(address)}")
+            raise Misuse(f"invalid free of {address:#x}: {seen.describe(address)}")
         return 0
 
-    def _assertfail(self, assertion: int, file: int, line: int, function: int) -> int:
+    def _assertfail(
+        self, seen: Addresses, assertion: int, file: int, line: int, function: int
+    ) -> int:
         text, path, name = (
-            self._memory.string(each).decode(errors="replace") if each else "?"
+            seen.string(each).decode(errors="replace") if each else "?"
             for each in (assertion, file, function)
         )
         raise FailedAssertion(f"{path}:{line}: {name}: Assertion `{text}` failed")

@@ -10,7 +10,8 @@ class Cause(Enum):
     ASSERTION = auto()
     MISALIGNED = auto()
     WILD = auto()  # an access, a call, a free, or the stack's end
-    DEADLOCK = auto()
+    DEADLOCK = auto()  # or a divergent barrier
+    RACE = auto()
     NOT_EMULATED = auto()
 
 

@@ -3,85 +3,71 @@
 Most of a test's code runs once or never, and optimising it would take longer than running it.
 """
 
-import ctypes
 import re
-from pathlib import Path
-from string import Template
+from functools import cache
 
 import llvmlite.binding as llvm
 
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.formats.ptx.literals import Unreadable
-from ptxtool.run.emulator import abi, host
+from ptxtool.run.emulator import host
+from ptxtool.run.emulator.native import native
 from ptxtool.run.emulator.symbols import Symbols
+from ptxtool.run.emulator.translate.accesses import DEVICE_MEMORY
 from ptxtool.run.emulator.translate.function import translate
+from ptxtool.run.emulator.translate.guesses import Guesses
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer, signature
 
-_DECLARATIONS = """
-declare i64 @stop(i64, i64, i64, i64, ptr) nounwind
-declare preserve_allcc void @pause() nounwind
-"""
-_EXPORTED = re.compile(r"^define (?!internal)[^@]*@(\w+)", re.MULTILINE)
+_DEFINED = re.compile(r"^define [^@]*@(\w+)", re.MULTILINE)
 _CALLED = re.compile(r"@(\w+)(?=\()")
 # Calls and loop iterations before a function counts as hot: about what optimising it costs.
 _HOT_AFTER, _HOT_AFTER_PER_BYTE = 100_000, 20
 
 
 class Jit:
-    def __init__(self, symbols: Symbols, tables: int, grid: int, counts_calls: bool) -> None:
+    def __init__(self, symbols: Symbols, counts_calls: bool, checks_races: bool) -> None:
         self._symbols = symbols
         count = len(symbols.functions) or 1
         self._entries, self._heat = host.words(count), host.words(count)
         self._signatures = host.words(2 * count)
-        self._optimised: dict[tuple[int, int], int] = {}
+        self.signatures = host.address_of(self._signatures)
+        self._compiled: dict[tuple[int, int | None], int] = {}
         self.linkage = Linkage(
             symbols,
-            grid,
             host.address_of(self._entries),
             host.address_of(self._heat),
             counts_calls,
+            checks_races,
+            Guesses(symbols.module),
             {},
+            {0: 0},
         )
         self._quick, self._thorough = _target_machine(0), _target_machine(2)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
-        constants = self._constants(tables, grid)
-        runtime, checks = (
-            Template(Path(__file__).with_name(name).read_text()).substitute(constants)
-            for name in ("runtime.ll", "checks.ll")
-        )
-        self._checks_inlined = _DECLARATIONS + checks.replace("\ndefine ", "\ndefine internal ")
-        missing = self._load(runtime + checks, "missing", self._thorough)
-        self._runtime = {
-            name: pointer(self._engine.get_function_address(name))
-            for name in _EXPORTED.findall(runtime + checks)
-        }
-        sweep = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
-        self.sweep = sweep(self._engine.get_function_address("sweep"))
         for number, function in enumerate(symbols.functions):
-            self._entries[number] = missing
+            self._entries[number] = native().addresses["missing"]
             self._heat[number] = _HOT_AFTER + _HOT_AFTER_PER_BYTE * len(function.body or ())
             self._signatures[2 * number], self._signatures[2 * number + 1] = signature(function)
 
     def compile(self, number: int) -> int:
         """The address of a function's first, quickly compiled code."""
-        name = f"quick.{number}"
-        # LLVM's fast instruction selector can call an address, but not a far symbol.
-        text = (
-            self._translate(number, name, None).replace(", !tbaa !2", "").replace(", !tbaa !4", "")
-        )
-        text = _CALLED.sub(lambda call: self._runtime.get(call[1], call[0]), text)
-        self._entries[number] = code = self._load(text, name, self._quick)
-        return code
+        if (number, None) not in self._compiled:
+            name = f"quick.{number}"
+            text = _linked(self._translate(number, name, None).replace(DEVICE_MEMORY, ""), set())
+            self._entries[number] = self._compiled[number, None] = self._load(
+                text, name, self._quick
+            )
+        return self._compiled[number, None]
 
     def optimise(self, number: int, entry: int) -> int:
         """Optimised code that takes over at a function's start (-1) or at the head of a loop."""
-        if (number, entry) not in self._optimised:
-            name = f"hot.{number}.{entry}"
-            text = self._translate(number, name, entry) + self._checks_inlined
-            self._optimised[number, entry] = self._load(text, name, self._thorough, optimise=True)
+        if (number, entry) not in self._compiled:
+            name, (inlined, names) = f"hot.{number}.{entry}", _inlined()
+            text = _linked(self._translate(number, name, entry), names) + inlined
+            self._compiled[number, entry] = self._load(text, name, self._thorough, optimise=True)
             if entry < 0:
-                self._entries[number] = self._optimised[number, entry]
-        return self._optimised[number, entry]
+                self._entries[number] = self._compiled[number, entry]
+        return self._compiled[number, entry]
 
     def close(self) -> None:
         self._engine.close()
@@ -116,30 +102,18 @@ class Jit:
         self._engine.finalize_object()
         return int(self._engine.get_function_address(name))
 
-    def _constants(self, tables: int, grid: int) -> dict[str, object]:
-        processor = host.processor()
-        local = tables + 8 * (abi.WINDOWS["local"] >> abi.SLOT_BITS)
-        return {
-            **vars(abi),
-            **{f"STATE_{each.name}": each.value for each in abi.State},
-            **{f"THREAD_{each.name}": each.value for each in abi.Thread},
-            **{f"GRID_{each.name}": pointer(grid + 8 * each) for each in abi.Grid},
-            "REACH_COUNT": len(abi.REACH),
-            "REACH_BASES": ", ".join(f"i64 {base}" for base, _ in abi.REACH.values()),
-            "REACH_FORBIDDEN": ", ".join(f"i64 {-bound}" for _, bound in abi.REACH.values()),
-            "TABLES": pointer(tables),
-            "LOCAL": abi.WINDOWS["local"],
-            "CODE": self._symbols.code,
-            "LOCAL_READ_END": pointer(local),
-            "LOCAL_WRITE_END": pointer(local + 8 * abi.SLOTS),
-            "LOCAL_DELTA": pointer(local + 16 * abi.SLOTS),
-            "ENTRIES": pointer(self.linkage.entries),
-            "SIGNATURES": pointer(host.address_of(self._signatures)),
-            "FUNCTION_COUNT": len(self._symbols.functions),
-            "SWITCH": processor.switch,
-            "SWITCH_REGISTERS": processor.constraints,
-            "RETURN_ADDRESS_SIZE": processor.return_address_size,
-        }
+
+def _linked(text: str, defined: set[str]) -> str:
+    """LLVM's fast instruction selector can call an address, but not a far symbol."""
+    callees = {name: pointer(at) for name, at in native().addresses.items() if name not in defined}
+    return _CALLED.sub(lambda call: callees.get(call[1], call[0]), text)
+
+
+@cache
+def _inlined() -> tuple[str, set[str]]:
+    """The checks that hot code has its own copies of, and their names."""
+    names = set(_DEFINED.findall(native().inlined))
+    return _linked(native().inlined, names), names
 
 
 def _target_machine(level: int) -> llvm.TargetMachine:

@@ -5,12 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxtool.errors import InputError, UsageError
+from ptxtool import occupancy
+from ptxtool.errors import InputError, UsageError, message
+from ptxtool.formats.cubin import Kernel
 from ptxtool.formats.ptx.module import Function
 from ptxtool.run.device import MAX_STACK_SIZE, Geometry
+from ptxtool.run.emulator.abi import MAX_RESIDENT_BLOCKS, MAX_RESIDENT_THREADS
 from ptxtool.run.emulator.translate.linkage import parameter_offsets
 
-MAX_DYNAMIC_SHARED = 227 << 10  # the most that any GPU gives a block
 _DIRECTIVE = re.compile(r"\.(maxntid|reqntid|reqnctapercluster)\s+(\d+(?:\s*,\s*\d+)*)")
 
 
@@ -30,8 +32,6 @@ def packed(kernel: Function, arguments: Sequence[bytes]) -> bytes:
 
 
 def check_geometry(kernel: Function, geometry: Geometry) -> None:
-    if geometry.shared > MAX_DYNAMIC_SHARED:
-        raise UsageError(f"a block has at most {MAX_DYNAMIC_SHARED >> 10} KiB of shared memory")
     for directive, sizes in _DIRECTIVE.findall(kernel.directives):
         extent = (*map(int, sizes.split(",")), 1, 1)[:3]
         if directive == "maxntid" and geometry.threads > math.prod(extent):
@@ -40,3 +40,35 @@ def check_geometry(kernel: Function, geometry: Geometry) -> None:
             raise UsageError(f"'{kernel.name}' requires blocks of {extent} threads")
         if directive == "reqnctapercluster" and math.prod(extent) > 1:
             raise InputError(f"'{kernel.name}' needs clusters, which the emulator does not have")
+
+
+def check_shared(name: str, architecture: int, static: int, dynamic: int) -> None:
+    most = occupancy.shared_on_request(architecture)
+    if static > occupancy.DEFAULT_SHARED:
+        most, dynamic = occupancy.DEFAULT_SHARED, 0
+    if static + dynamic > most:
+        headline = (
+            f"'{name}' needs {static + dynamic} bytes of shared memory,"
+            f" and on sm_{architecture} a block has at most {most}"
+        )
+        sizes = f"its variables take {static}, and the launch asks for {dynamic} more"
+        raise UsageError(message(headline, sizes if dynamic else "more has to be dynamic"))
+
+
+def check_registers(kernel: Kernel, architecture: int, threads: int) -> None:
+    if threads > (most := occupancy.most_threads(kernel, architecture)):
+        raise UsageError(
+            message(
+                f"'{kernel.name}' uses {kernel.registers} registers, so on sm_{architecture}"
+                f" a block has at most {most} threads, not {threads}",
+                f"launch fewer, or give the kernel __launch_bounds__({threads})",
+            )
+        )
+
+
+def check_cooperation(geometry: Geometry) -> None:
+    most = min(MAX_RESIDENT_BLOCKS, MAX_RESIDENT_THREADS // geometry.threads)
+    if math.prod(geometry.grid) > most:
+        raise UsageError(
+            f"a cooperative grid has to run all at once, and the emulator holds {most} such blocks"
+        )

@@ -1,22 +1,38 @@
 """A module in a context: its variables, its compiled code, and the running of its kernels."""
 
+import math
 from functools import cached_property, partial
+from typing import NamedTuple
 
-from ptxtool.formats.ptx.module import PtxModule
-from ptxtool.run.emulator import host, reports
-from ptxtool.run.emulator.abi import CODE, WINDOWS, Grid, padded
+from ptxtool.errors import UsageError
+from ptxtool.formats.ptx.module import Function, PtxModule
+from ptxtool.run.emulator import host
+from ptxtool.run.emulator.abi import CODE, MAX_SHARED
 from ptxtool.run.emulator.context import Context
-from ptxtool.run.emulator.faults import Cause, Fault
 from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.launch import Launch
-from ptxtool.run.emulator.memory import Region
 from ptxtool.run.emulator.requests import Requests
-from ptxtool.run.emulator.scheduler import Deadlock, Scheduler
+from ptxtool.run.emulator.stopped import Windows
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.linkage import largest_frame
+from ptxtool.run.emulator.uses import Uses
+from ptxtool.run.emulator.windows import (
+    DYNAMIC_SHARED,
+    RESERVED_SHARED,
+    RESERVED_SIZE,
+    Variable,
+    Window,
+)
 
 _CODE_OF_A_MODULE = 1 << 28
 _GRID_WORKSPACE = 32  # where cooperative groups keep a grid's barrier
+_RESERVED = Variable(RESERVED_SHARED, RESERVED_SIZE, "the reserved shared memory")
+
+
+class _Kernel(NamedTuple):
+    uses: Uses
+    shared: Window
+    static_shared: int
 
 
 class LoadedModule:
@@ -25,48 +41,66 @@ class LoadedModule:
         self.ptx, self._context, self._counts_calls = ptx, context, counts_calls
         self.symbols = Symbols(ptx, context.memory, CODE + context.module_count * _CODE_OF_A_MODULE)
         context.module_count += 1
-        self._words = host.words(Grid.WORDS)
         self._largest_frame = largest_frame(ptx)
+        self._kernels: dict[str, _Kernel] = {}
 
     @cached_property
     def _jit(self) -> Jit:
-        grid = host.address_of(self._words)
-        return Jit(self.symbols, self._context.memory.tables, grid, self._counts_calls)
+        return Jit(self.symbols, self._counts_calls, bool(self._context.grid.checks_races))
 
     @cached_property
-    def _scheduler(self) -> Scheduler:
-        memory = self._context.memory
-        requests = Requests(self.symbols, memory, self._jit, self._context.driver)
-        return Scheduler(memory, self._words, self._jit.sweep, requests.serve)
+    def _requests(self) -> Requests:
+        return Requests(self.symbols, self._context.memory, self._jit, self._context.driver)
+
+    def _kernel(self, function: Function) -> _Kernel:
+        if function.name not in self._kernels:
+            uses = Uses(self.ptx, function)
+            used = [each for name, each in self.symbols.shared.items() if uses.has_variable(name)]
+            size = sum(each.size for each in used)
+            self._kernels[function.name] = _Kernel(uses, Window([_RESERVED, *used]), size)
+        return self._kernels[function.name]
+
+    def static_shared(self, kernel: Function) -> int:
+        return self._kernel(kernel).static_shared
 
     def run(self, launch: Launch) -> None:
         """To its end, or until it raises a Fault."""
-        context, words, geometry = self._context, self._words, launch.geometry
-        shared = self.symbols.shared_size(geometry.shared)
-        words[Grid.KERNEL] = self.symbols.numbers[launch.kernel.name]
-        words[Grid.NTID_X], words[Grid.NTID_Y], words[Grid.NTID_Z] = geometry.block
-        words[Grid.NCTAID_X], words[Grid.NCTAID_Y], words[Grid.NCTAID_Z] = geometry.grid
-        words[Grid.DYNAMIC_SHARED], words[Grid.TOTAL_SHARED] = geometry.shared, shared
-        words[Grid.STACK_SIZE] = launch.stack_size
+        context, grid, kernel = self._context, self._context.grid, self._kernel(launch.kernel)
+        self._describe(launch)
+        self._map_shared(kernel, launch.geometry.shared)
+        parameters = bytearray(launch.parameters + b"\0")
+        grid.parameters, grid.parameter_size = host.address_of(parameters), len(launch.parameters)
         workspace = launch.is_cooperative and context.memory.allocate(
             _GRID_WORKSPACE, "the grid's barrier"
         )
-        words[Grid.WORKSPACE_HIGH], words[Grid.WORKSPACE_LOW] = divmod(workspace, 1 << 32)
-        self._map_windows(launch.parameters)
-        new_block = partial(context.take_block, geometry.block, shared, self._largest_frame)
+        grid.workspace_high, grid.workspace_low = divmod(workspace, 1 << 32)
+        serve = partial(self._requests.serve, Windows(kernel.shared, self.symbols.constants))
+        context.begin_launch()
         try:
-            context.keep_block(self._scheduler.run(geometry, new_block))
-        except Deadlock as deadlock:
-            raise Fault(reports.deadlock(self.ptx, deadlock.block), Cause.DEADLOCK) from None
+            context.cores.run(serve, lambda: kernel.uses.has_independent_blocks)
         finally:
             if workspace:
                 context.memory.free(workspace)
 
-    def _map_windows(self, data: bytes) -> None:
-        space = memoryview(bytearray(data.ljust(padded(len(data) + 1, 16), b"\0")))
-        parameters = Region(WINDOWS["param"], len(data), "the kernel's parameters", space)
-        for region in parameters, self.symbols.constants._replace(start=WINDOWS["const"]):
-            self._context.memory.map(region, writable=False)
+    def _describe(self, launch: Launch) -> None:
+        grid, symbols, geometry = self._context.grid, self.symbols, launch.geometry
+        grid.kernel = symbols.numbers[launch.kernel.name]
+        grid.ntid_x, grid.ntid_y, grid.ntid_z = geometry.block
+        grid.nctaid_x, grid.nctaid_y, grid.nctaid_z = geometry.grid
+        grid.next_block, grid.block_limit = 0, math.prod(geometry.grid)
+        grid.stack_size, grid.largest_frame = launch.stack_size, self._largest_frame
+        grid.code, grid.function_count = symbols.code, len(symbols.functions)
+        grid.entries, grid.signatures = self._jit.linkage.entries, self._jit.signatures
+        grid.constant_spans = symbols.constants.spans
+
+    def _map_shared(self, kernel: _Kernel, dynamic: int) -> None:
+        grid = self._context.grid
+        if kernel.shared.end + dynamic > MAX_SHARED:
+            raise UsageError(f"no GPU gives a block {kernel.shared.end + dynamic} bytes to share")
+        kernel.shared.put_at_the_end(Variable(DYNAMIC_SHARED, dynamic, "dynamic shared memory"))
+        grid.shared_spans, grid.shared_size = kernel.shared.spans, kernel.shared.end + dynamic
+        grid.zeroed_shared = _RESERVED.size
+        grid.dynamic_shared, grid.total_shared = dynamic, kernel.static_shared + dynamic
 
     def close(self) -> None:
         self.symbols.free()

@@ -7,17 +7,26 @@ from ptxtool.errors import InputError, message
 from ptxtool.formats.ptx.declarations import Declaration
 from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Limits
 from ptxtool.run.emulator.context import Context
-from ptxtool.run.emulator.launch import Launch, check_geometry, packed
+from ptxtool.run.emulator.launch import (
+    Launch,
+    check_cooperation,
+    check_geometry,
+    check_registers,
+    check_shared,
+    packed,
+)
 from ptxtool.run.emulator.loaded import LoadedModule
 from ptxtool.run.emulator.memory import WildAccess
 from ptxtool.run.image import LoadableImage
+
+_ALWAYS_FIT = 128  # threads in a block, whatever their registers
 
 
 class Emulator:
     description = "CPU (emulated)"
 
     def __init__(self, image: LoadableImage, limits: Limits) -> None:
-        context = Context(limits.heap_size)
+        context = Context(limits)
         if not image.ptx:
             raise InputError(
                 message(
@@ -26,6 +35,7 @@ class Emulator:
                 )
             )
         self._memory, self._module = context.memory, LoadedModule(context, image.ptx)
+        self._image = image
         self._stack_size = limits.stack_size or MAX_STACK_SIZE
 
     def allocate(self, data: bytes, label: str) -> int:
@@ -55,11 +65,20 @@ class Emulator:
         function = self._module.ptx.functions.get(kernel)
         return function.parameters if function and function.is_kernel and function.body else None
 
-    def launch(self, kernel: str, geometry: Geometry, arguments: Sequence[bytes]) -> None:
-        function = self._module.ptx.functions[kernel]
+    def launch(
+        self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
+    ) -> None:
+        module, image = self._module, self._image
+        function = module.ptx.functions[kernel]
         check_geometry(function, geometry)
+        check_shared(kernel, image.architecture, module.static_shared(function), geometry.shared)
+        if geometry.threads > _ALWAYS_FIT and kernel in image.figures:
+            check_registers(image.figures[kernel], image.architecture, geometry.threads)
+        if cooperative:
+            check_cooperation(geometry)
         sys.stdout.flush()
-        self._module.run(Launch(function, geometry, packed(function, arguments), self._stack_size))
+        data = packed(function, arguments)
+        module.run(Launch(function, geometry, data, self._stack_size, cooperative))
 
     def close(self) -> None:
         self._module.close()

@@ -1,88 +1,104 @@
-"""Answers a thread that has stopped for the host, or ends the run if it has failed."""
+"""Answers a core that has come back for the host, or ends the run if something has failed."""
 
 import ctypes
-import time
 
+from ptxtool.errors import InputError, message
 from ptxtool.run.emulator import abi, host, reports
-from ptxtool.run.emulator.abi import State, Thread
-from ptxtool.run.emulator.block import Block
+from ptxtool.run.emulator.abi import Block, Core, Outcome, State
 from ptxtool.run.emulator.driver import Driver, FailedAssertion, Misuse
 from ptxtool.run.emulator.faults import AbortingFault, Cause, Fault
 from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.memory import Memory, WildAccess
+from ptxtool.run.emulator.stopped import Stopped, Windows
 from ptxtool.run.emulator.symbols import Symbols
 
 _STDERR_FORMAT = "__ptxtool_stderr_format"  # our libc prints standard error through this one
-_CAUSES: dict[int, Cause] = {State.TRAP: Cause.TRAP, State.REFUSED: Cause.NOT_EMULATED}
+_EXHAUSTED = {
+    Outcome.OUT_OF_MEMORY: "the host has no more memory for the emulator",
+    Outcome.OUT_OF_TIME: "the launch has too many blocks or barriers to check for races",
+}
 
 
 class Requests:
     def __init__(self, symbols: Symbols, memory: Memory, jit: Jit, driver: Driver) -> None:
         self._symbols, self._memory, self._jit, self._driver = symbols, memory, jit, driver
+        self._module = symbols.module
         if stderr_format := symbols.variable(_STDERR_FORMAT):
             driver.stderr_formats.add(stderr_format[0])
 
-    def serve(self, block: Block, thread: int) -> None:
-        state, first, second = block.states[thread], block.firsts[thread], block.seconds[thread]
-        self._memory.map_local(block.local_memory(thread))
-        cause, advice = _CAUSES.get(state, Cause.WILD), ""
+    def serve(self, windows: Windows, core: Core, outcome: Outcome) -> None:
+        def stopped(record: int) -> Stopped:
+            return Stopped(record, self._memory, windows)
+
+        if outcome == Outcome.REQUEST:
+            return self._answer(stopped(core.thread))
+        if outcome == Outcome.DEADLOCK:
+            threads = stopped(Block.from_address(core.block).threads).peers()
+            raise Fault(reports.deadlock(self._module, threads), Cause.DEADLOCK)
+        if outcome == Outcome.DIVERGED:
+            report = reports.divergence(self._module, map(stopped, (core.other, core.thread)))
+            raise Fault(report, Cause.DEADLOCK)
+        advice = f"run a smaller problem, or use {reports.TO_STOP_CHECKING}"
+        raise InputError(message(_EXHAUSTED[outcome], advice))
+
+    def _answer(self, stopped: Stopped) -> None:
+        thread, cause, advice = stopped.thread, Cause.WILD, ""
         try:
-            if state == State.CALL:
-                block.results[thread] = self._call(block.word(thread, Thread.CALL), first)
-            elif state == State.HOT:
-                block.results[thread] = self._jit.optimise(first, second - 1)
-            elif state == State.CLOCK:
-                block.results[thread] = time.monotonic_ns()
-            elif state == State.EXIT:
-                block.states[thread] = State.DONE
-            else:
-                problem, advice = self._failure(state, first, second, block, thread)
-                cause = Cause.MISALIGNED if problem.startswith("misaligned") else cause
-                raise Misuse(problem)
-            return
+            if thread.state == State.CALL:
+                thread.result = self._call(stopped)
+                return
+            if thread.state == State.HOT:
+                thread.result = self._jit.optimise(thread.first, thread.second - 1)
+                return
+            if thread.state & 0xFF == State.RACE:
+                sites = list(self._jit.linkage.numbers)
+                raise Fault(reports.race(self._module, stopped, sites), Cause.RACE)
+            problem, cause, advice = self._failure(stopped)
         except WildAccess as wild:
             address = wild.args[0]
-            problem = (
-                f"invalid read by the driver at {address:#x}: {self._memory.describe(address)}"
-            )
+            problem = f"invalid read by the driver at {address:#x}: {stopped.describe(address)}"
         except Misuse as misuse:
             problem = str(misuse)
         except FailedAssertion as assertion:
             problem, cause = str(assertion), Cause.ASSERTION
         error = AbortingFault if cause == Cause.ASSERTION else Fault
-        raise error(reports.failure(problem, self._symbols.module, block, thread, advice), cause)
+        raise error(reports.failure(problem, self._module, stopped, advice), cause)
 
-    def _call(self, call: int, words: int) -> int:
+    def _call(self, stopped: Stopped) -> int:
         """The callee's code, or 0 if the call has been served."""
-        number = host.word_at(call + 8) & (1 << abi.CALLEE_BITS) - 1
-        function = self._symbols.functions[number]
+        number = host.word_at(stopped.thread.call + 8) & (1 << abi.CALLEE_BITS) - 1
+        function, words = self._symbols.functions[number], stopped.thread.first
         if function.body is not None:
             return self._jit.compile(number)
         if function.name not in self._driver.functions:
             raise Misuse(f"call of '{function.name}', which the image does not define")
         implementation, widths = self._driver.functions[function.name]
         arguments = [host.word_at(words + 8 * i) % (1 << bits) for i, bits in enumerate(widths)]
-        ctypes.c_uint64.from_address(words).value = implementation(*arguments)
+        ctypes.c_uint64.from_address(words).value = implementation(stopped, *arguments)
         return 0
 
-    def _failure(
-        self, state: int, first: int, second: int, block: Block, thread: int
-    ) -> tuple[str, str]:
-        """What went wrong, and advice."""
+    def _failure(self, stopped: Stopped) -> tuple[str, Cause, str]:
+        """What went wrong, its kind, and advice."""
+        state, first = stopped.thread.state, stopped.thread.first
         if state == State.WILD_ACCESS:
-            return reports.wild_access(self._memory, first, second), ""
+            return *reports.wild_access(stopped, first, stopped.thread.second), ""
         if state == State.WILD_CALL:
-            number, rest = divmod(first - self._symbols.code, 16)
-            if rest or not 0 <= number < len(self._symbols.functions):
-                return f"call through {first:#x}, which is not the address of a function", ""
-            name = self._symbols.functions[number].name
-            return f"call of '{name}' through a pointer of another type", ""
+            return self._wild_call(first), Cause.WILD, ""
         if state == State.OVERFLOW:
-            return (
-                "stack overflow",
-                "recurse less deeply, move large arrays to the heap, or raise the limit",
-            )
+            advice = "recurse less deeply, move large arrays to the heap, or raise the limit"
+            return "stack overflow", Cause.WILD, advice
+        if state == State.BAD_MBARRIER:
+            advice = "initialise it once before any use, and arrive no more often than it expects"
+            return "the mbarrier is not valid, or a count is out of its range", Cause.WILD, advice
         if state == State.TRAP:
-            return "trap", ""
-        reason = self._jit.linkage.reasons[block.word(thread, Thread.SITE), state]
-        return reason, "'--device gpu' runs the image on hardware" * (state == State.REFUSED)
+            return "trap", Cause.TRAP, ""
+        reason = self._jit.linkage.reasons[stopped.thread.site, state]
+        if state == State.REFUSED:
+            return reason, Cause.NOT_EMULATED, "'--device gpu' runs the image on hardware"
+        return reason, Cause.WILD, ""
+
+    def _wild_call(self, address: int) -> str:
+        number, rest = divmod(address - self._symbols.code, 16)
+        if rest or not 0 <= number < len(self._symbols.functions):
+            return f"call through {address:#x}, which is not the address of a function"
+        return f"call of '{self._symbols.functions[number].name}' through a pointer of another type"

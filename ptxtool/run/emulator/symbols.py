@@ -6,8 +6,10 @@ from ptxtool.errors import InputError
 from ptxtool.formats.ptx.declarations import NAME, Declaration
 from ptxtool.formats.ptx.literals import Unreadable, integer, is_literal, literal_bits
 from ptxtool.formats.ptx.module import PtxModule
-from ptxtool.run.emulator.abi import SLOT_BITS, WINDOWS, padded
-from ptxtool.run.emulator.memory import Memory, Region
+from ptxtool.run.emulator import host
+from ptxtool.run.emulator.abi import VARIABLE_BITS, VARIABLES, WINDOWS, padded
+from ptxtool.run.emulator.memory import Memory
+from ptxtool.run.emulator.windows import DYNAMIC_SHARED, FIRST_VARIABLE, Variable, Window
 
 _MASKED = re.compile(r"0[xX][fF]{2}((?:00)*)\((.*)\)")
 _ADDRESS = re.compile(rf"(?:generic\(({NAME})\)|({NAME}))([+-].+)?")
@@ -28,8 +30,8 @@ class Symbols:
                 self.numbers[alias] = self.numbers[name]
         self._places: dict[str, tuple[str, int]] = {}  # state space, address within it
         self._sizes: dict[str, int] = {}
-        self._used = {"shared": 0, "const": 0}
-        self._dynamic_shared = 0
+        self._windowed: dict[str, dict[str, Variable]] = {"shared": {}, "const": {}}
+        self.shared = self._windowed["shared"]
         try:
             self._load()
         except Unreadable as error:
@@ -39,17 +41,14 @@ class Symbols:
         defined = [each for each in self.module.variables.values() if not each.extern]
         for variable in defined:
             self._place(variable)
-        aligns = [each.align for each in self.module.variables.values() if each.space == "shared"]
-        self._dynamic_shared = padded(self._used["shared"], max([16, *aligns]))
-        if max(self._used.values()) >> (SLOT_BITS - 1):
-            raise Unreadable("its shared or constant variables are far too large for a GPU")
         # All modules share the window, so the host knows these by an address of their own.
-        constants = self._memory.region_at(
-            self._memory.allocate(self._used["const"], "constant memory")
-        )
-        assert constants
-        self.constants: Region = constants
-        self._memory.map(constants, writable=False)
+        variables = self._windowed["const"].values()
+        size = sum(padded(each.size, 16) for each in variables)
+        region = self._memory.region_at(self._memory.allocate(size, "constant memory"))
+        assert region and region.data is not None
+        self._memory.map(region, writable=False)
+        self._constants_start, self._constants_host = region.start, host.address_of(region.data)
+        self.constants = Window(variables, self._constants_host)
         for variable in defined:
             if variable.initialiser:
                 self._initialise(variable)
@@ -62,16 +61,19 @@ class Symbols:
             address = self._memory.allocate(
                 size, f"the variable '{variable.name}'", for_the_host=variable.is_managed
             )
-        elif variable.space in self._used:
-            address = padded(self._used[variable.space], variable.align)
-            self._used[variable.space] = address + size
+        elif (window := self._windowed.get(variable.space)) is not None:
+            address = FIRST_VARIABLE + (len(window) << VARIABLE_BITS)
+            if size >> VARIABLE_BITS:
+                raise Unreadable(f"the variable '{variable.name}' is far too large for a GPU")
+            if address >> VARIABLE_BITS >= VARIABLES // 2:
+                raise Unreadable(f"the emulator holds {len(window)} .{variable.space} variables")
+            window[variable.name] = Variable(
+                address, size, f"the {variable.space} variable '{variable.name}'"
+            )
         else:
             raise Unreadable(f"'{variable.name}' is .{variable.space}, but outside a function")
         self._places[variable.name] = variable.space, address
         self._sizes[variable.name] = size
-
-    def shared_size(self, dynamic: int) -> int:
-        return self._dynamic_shared + dynamic if dynamic else self._used["shared"]
 
     def place(self, name: str) -> tuple[str, int]:
         """The state space of a function or variable, and its address there."""
@@ -81,7 +83,7 @@ class Symbols:
             return "code", self.code + 16 * self.numbers[name]
         variable = self.module.variables.get(name)
         if variable and variable.space == "shared":
-            return "shared", self._dynamic_shared
+            return "shared", DYNAMIC_SHARED
         raise Unreadable(f"'{name}' is not defined")
 
     def variable(self, name: str) -> tuple[int, int] | None:
@@ -89,10 +91,14 @@ class Symbols:
         space, address = self._places.get(name, ("", 0))
         if space not in ("global", "const"):
             return None
-        return address + (self.constants.start if space == "const" else 0), self._sizes[name]
+        if space == "const":
+            address = (
+                self.constants.position(address) - self._constants_host + self._constants_start
+            )
+        return address, self._sizes[name]
 
     def free(self) -> None:
-        self._memory.free(self.constants.start)
+        self._memory.free(self._constants_start)
         for space, address in self._places.values():
             if space == "global":
                 self._memory.free(address)

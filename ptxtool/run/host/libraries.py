@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptxtool.cache import cache_dir, digest, key_of
-from ptxtool.errors import InputError, InternalError, message
+from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
-from ptxtool.process import run
 from ptxtool.run.host import headers
 from ptxtool.run.host.calls import table
 from ptxtool.run.host.headers import Headers
@@ -61,6 +60,8 @@ def _wheel() -> Path:
 
 
 def _build(wheel: Path, folder: Path) -> None:
+    from ptxtool.toolkit.clang import build_for_the_host
+
     facts = headers.read(wheel / "include")
     driver = sorted({symbol for forms in facts.driver_symbols.values() for _, symbol in forms})
     runtime = _exported(wheel / "lib" / RUNTIME)
@@ -76,13 +77,17 @@ def _build(wheel: Path, folder: Path) -> None:
         shutil.copy(_HERE / "forward.c", scratch)
         (scratch / "empty.c").touch()
         sources = "driver.c", "runtime.c", "forward.c", "empty.c"
-        _zig(scratch, "clang", "-c", "-w", "-fPIC", "-ffreestanding", *sources)
+        build_for_the_host(scratch, "clang", "-c", "-w", "-fPIC", "-ffreestanding", *sources)
         link = ("ld.lld", "-shared", "-Bsymbolic", "-z", "nodelete")
         # Only for its name: the loader has to make the C library ready before ours.
-        _zig(scratch, *link, "-soname", "libc.so.6", "-o", "../libc", "empty.o")
-        _zig(scratch, *link, "-soname", DRIVER, "-o", DRIVER, "driver.o", "forward.o", "../libc")
+        build_for_the_host(scratch, *link, "-soname", "libc.so.6", "-o", "../libc", "empty.o")
+        build_for_the_host(
+            scratch, *link, "-soname", DRIVER, "-o", DRIVER, "driver.o", "forward.o", "../libc"
+        )
         options = "--version-script=versions", "-rpath=$ORIGIN", "--disable-new-dtags"
-        _zig(scratch, *link, *options, "-soname", RUNTIME, "-o", RUNTIME, "runtime.o", DRIVER)
+        build_for_the_host(
+            scratch, *link, *options, "-soname", RUNTIME, "-o", RUNTIME, "runtime.o", DRIVER
+        )
         for library in DRIVER, RUNTIME:
             (scratch / library.rpartition(".")[0]).symlink_to(library)
         (scratch / PRELOADED).symlink_to(RUNTIME)
@@ -118,13 +123,3 @@ def _source(names: Iterable[str], numbers: dict[str, int]) -> str:
             "  return __ptxtool_forward(&call);\n}\n"
         )
     return "".join(lines)
-
-
-def _zig(folder: Path, *arguments: str) -> None:
-    from ptxtool.toolkit.clang import builtin_clang
-
-    done = run([builtin_clang().command[0], *arguments], cwd=folder)
-    if done.returncode:
-        raise InternalError(
-            message("the stand-ins for CUDA do not build", *done.stdout.splitlines()[:9])
-        )

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from ptxtool.formats.cubin import Kernel as Figures
 from ptxtool.formats.ptx.module import Function
+from ptxtool.occupancy import DEFAULT_SHARED
 from ptxtool.run.emulator.loaded import LoadedModule
 from ptxtool.run.host.images import Code
-from ptxtool.run.host.properties import DEFAULT_SHARED
 
 
 @dataclass(eq=False)

@@ -32,6 +32,7 @@ _STATUS_OF = {
     Cause.MISALIGNED: Status.MISALIGNED_ADDRESS,
     Cause.WILD: Status.ILLEGAL_ADDRESS,
     Cause.DEADLOCK: Status.LAUNCH_FAILURE,
+    Cause.RACE: Status.LAUNCH_FAILURE,
     Cause.NOT_EMULATED: Status.NOT_SUPPORTED,
 }
 _THE_PROGRAMS_TO_HANDLE = (Cause.TRAP, Cause.ASSERTION)
@@ -63,7 +64,7 @@ class Process:
         }
         self.limits |= {3: 2, 4: 2048, 5: 64, 6: 0}
         self.device_flags = self.cache_config = 0
-        self.context = Context(given.heap_size, lambda *printed: self.printed.append(printed))
+        self.context = Context(given, lambda *printed: self.printed.append(printed))
         self.allocations, self.streams = Allocations(self.context.memory), Streams()
         self.handles = {n: each for n, each in self.handles.items() if isinstance(each, Module)}
         for module in self.modules():

@@ -3,16 +3,11 @@
 import os
 
 from ptxtool.formats.cubin import RESERVED_SHARED
-from ptxtool.toolkit.occupancy import MULTIPROCESSORS
+from ptxtool.occupancy import DEFAULT_SHARED, MULTIPROCESSORS, shared_on_request
 
 NAME, UUID = b"PyPTX emulator", b"PyPTX.emulator.0"
-DEFAULT_SHARED = 48 << 10
 # What the machine can give, and no more than a small GPU has.
 MEMORY = min(16 << 30, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-
-
-def shared_on_request(architecture: int) -> int:
-    return (MULTIPROCESSORS[architecture].shared_kib << 10) - RESERVED_SHARED * (architecture >= 80)
 
 
 def of(architecture: int) -> list[tuple[str, str, int]]:

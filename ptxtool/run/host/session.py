@@ -4,9 +4,9 @@ import sys
 import threading
 from collections.abc import Sequence
 
+from ptxtool.occupancy import oldest_running
 from ptxtool.run.device import Limits
 from ptxtool.run.host.libraries import Libraries
-from ptxtool.toolkit.occupancy import MULTIPROCESSORS
 
 _WITHOUT_IMAGES = 80  # the newest whose usual instructions the emulator has
 
@@ -25,9 +25,7 @@ class Session:
     def architecture(self, registered: Sequence[int]) -> int:
         """The oldest GPU that runs every image."""
         wanted = self.chosen or max([*filter(None, registered)] or self.seen or [_WITHOUT_IMAGES])
-        return min(
-            (each for each in MULTIPROCESSORS if each >= wanted), default=max(MULTIPROCESSORS)
-        )
+        return oldest_running(wanted)
 
     def say(self, kind: str, text: str) -> None:
         """Once."""

@@ -1,6 +1,7 @@
 """What each instruction means, from the PTX ISA. Importing a module adds its rules to the table."""
 
 from ptxtool.run.emulator.instructions import (  # noqa: F401
+    asynchronous,
     atomic,
     bits,
     collective,
@@ -10,6 +11,9 @@ from ptxtool.run.emulator.instructions import (  # noqa: F401
     floating,
     integer,
     movement,
+    ordering,
+    tensor,
+    video,
 )
 from ptxtool.run.emulator.instructions.table import decode
 

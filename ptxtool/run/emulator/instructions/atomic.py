@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from ptxtool.run.emulator.abi import GLOBAL_END
-from ptxtool.run.emulator.instructions import formats, movement
+from ptxtool.run.emulator.abi import GLOBAL_END, Effect
+from ptxtool.run.emulator.instructions import formats, movement, ordering
 from ptxtool.run.emulator.instructions.integer import WORDS
 from ptxtool.run.emulator.instructions.table import FLOATS, HALVES, rule
+from ptxtool.run.emulator.translate.accesses import Access, load, store
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.values import F32, PRED, U64, Value, join
 
@@ -21,8 +22,7 @@ _UPDATES: dict[str, Callable[..., Value]] = {
     "exch": lambda old, new: new,
     "cas": lambda old, expected, new: old.unless(old.eq(expected), new),
 }
-_FAILED_ATTEMPT = 128  # in polls
-_COMMON = f"global shared shared::cta shared::cluster L2::cache_hint {movement.ORDERS}"
+_COMMON = f"global shared shared::cta shared::cluster L2::cache_hint {ordering.ORDERS}"
 
 
 @rule("atom red", WORDS, f"{_COMMON} add min max inc dec")
@@ -37,11 +37,12 @@ def _atomic(op: Operation) -> None:
     reach, address = op.address(at, movement.space_of(op, "atomic"))
     # Compilers make a byte's atomic from its word's, which may reach past the object's end.
     may_overhang = size == 4 and name in ("cas", "and", "or", "xor")
-    pointer = op.locate(reach, address, width * size, write=True, may_overhang=may_overhang)
+    access = Access(op, reach, address, width * size, True, ordering.scope_of(op), may_overhang)
+    pointer, changed = access.locate(), address.like(0)
     columns = [op.elements(at + 1 + i, width) for i in range(2 if name == "cas" else 1)]
     rows = [[op.read(text, op.type) for text in row] for row in zip(*columns, strict=True)]
     for index, operands in enumerate(rows):
-        old = movement.load(op, op.type, pointer, index * size)
+        old = load(op, op.type, pointer, index * size)
         if op.type is F32:
             is_global = op.code.constant(PRED, 0) if reach == "shared" else address < GLOBAL_END
             new = _add_floats(old, operands[0], is_global)
@@ -50,13 +51,18 @@ def _atomic(op: Operation) -> None:
         else:
             new = _UPDATES[name](old, *operands)
         if may_overhang:
-            op.locate(reach, address + _last_byte_of(old ^ new), 1, write=True)
-        movement.store(op, new, pointer, index * size)
+            Access(op, reach, address + _last_byte_of(old ^ new), 1, writes=True).locate()
+        changed |= (old ^ new if may_overhang else new.bits().ne(old.bits())).cast(U64)
+        store(op, new, pointer, index * size)
         if at:
             op.write(op.elements(0, width)[index], old)
-    # An update that changes nothing is most likely an attempt on a lock.
-    cost = op.code.constant(U64, 1).unless(new.bits().eq(old.bits()), _FAILED_ATTEMPT)
-    op.code.emit(f"call void @poll({cost})")
+    effects = address.like(Effect.OBSERVES | Effect.STORES | ordering.effects_of(op))
+    if name == "cas":
+        effects = effects.unless(old.ne(operands[0]), effects & ~Effect.STORES)
+    elif at and name in ("add", "inc", "dec"):
+        effects |= Effect.DRAWS_TICKET
+    access.synchronise(effects, changed)
+    access.poll(changed.eq(0).cast(U64))  # most likely an attempt on a lock
 
 
 def _last_byte_of(word: Value) -> Value:

@@ -1,6 +1,6 @@
-"""Barriers and the operations of a warp. The thread stops, and rendezvous.py does the rest."""
+"""Barriers and the operations of a warp. The thread stops, and native/threads/ does the rest."""
 
-from ptxtool.run.emulator.abi import WARP_SIZE, Barrier, Collective, State
+from ptxtool.run.emulator.abi import ALIGNED, WARP_SIZE, Barrier, Collective, State
 from ptxtool.run.emulator.instructions.table import rule
 from ptxtool.run.emulator.translate.operation import Operation
 from ptxtool.run.emulator.translate.special import lane, lane_bit
@@ -34,6 +34,8 @@ def _barrier(op: Operation) -> Value | None:
     valid = (number < _BARRIERS) & (count & WARP_SIZE - 1).eq(0)
     op.require(valid, "a barrier's number is 0 to 15, and its thread count a multiple of 32")
     wait = count.cast(U64) << 32 | number.cast(U64) << 16 | kind << 8 | State.BARRIER
+    if op.name == "bar" or op.has("aligned"):
+        wait |= ALIGNED
     if reduces:
         return op.stop(wait, op.source(op.count - 1, PRED)).cast(op.type)
     op.stop(wait)

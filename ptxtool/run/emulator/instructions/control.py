@@ -18,14 +18,14 @@ rule("ret", "", "uni")(lambda op: op.leave("br label %leave"))
 rule("bra", "", "uni")(
     lambda op: op.leave(f"br label %s{op.scope.target(op.operand(op.count - 1))}")
 )
-rule("exit")(lambda op: op.fail(State.EXIT))
+rule("exit")(lambda op: op.fail(State.DONE))
 rule("trap brkpt")(lambda op: op.fail(State.TRAP))
 
 
 @rule("nanosleep", "u32")
 def _sleep(op: Operation) -> None:
     op.source(0)
-    op.code.emit("call preserve_allcc void @pause()")
+    op.call("give_way")
 
 
 @rule("brx", "", "idx uni")
@@ -99,7 +99,7 @@ def _callee(op: Operation, name: str, arguments: int, room: int) -> Value:
     symbols = op.frame.linkage.symbols
     if op.frame.register(op.scope, name):
         sizes = f"i64 {arguments}, i64 {room}, i64 {op.site}, ptr %call"
-        return op.code.call(U64, "callee", op.read(name, U64), sizes)
+        return op.code.call(U64, "callee", "ptr %thread", op.read(name, U64), sizes)
     if name not in symbols.numbers:
         raise Unreadable(f"the function '{name}' is not declared")
     needs, gives = signature(symbols.functions[symbols.numbers[name]])

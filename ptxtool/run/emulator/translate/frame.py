@@ -18,7 +18,8 @@ CARRY: Register = ("%carry", 1)
 
 
 class Frame:
-    """In the IR, %call is the call record, %result the result and %locals the local frame."""
+    """In the IR, %call is the call record, %thread the thread's, %result the result and %locals
+    the local frame."""
 
     def __init__(self, linkage: Linkage, function: Function) -> None:
         self.linkage, self.function = linkage, function
@@ -39,6 +40,7 @@ class Frame:
         self.local_size, self.local_align = 0, 1
         self.moves_stack = False
         self.swapped: set[str] = set()  # the addresses of its compare-and-swaps, as written
+        self.guesses: set[int] = set()  # the sites of loads that only feed those
         size = sum(each.size for each in function.results)
         self.result = "%result" if result_in_memory(size) else self.buffer("result", 8)
         self.in_registers = {  # each has a buffer too, which the optimiser removes
@@ -82,6 +84,10 @@ class Frame:
         while self._stores and self._stores[-1][0] >= line:
             self._stores.pop()
         self.known = {}
+
+    def never_written(self) -> list[str]:
+        written = {slot for _, slot in self._stores}
+        return [slot for slot in self.loaded if slot not in written]
 
     def drop_unread_stores(self) -> None:
         for line, slot in self._stores:

@@ -6,15 +6,19 @@ begins at that very place, hands it the registers, and returns when that code do
 
 from ptxtool.formats.ptx.body import Statement, read_body
 from ptxtool.formats.ptx.literals import Unreadable
-from ptxtool.run.emulator.abi import REGISTER_ARGUMENTS, State, padded
+from ptxtool.run.emulator.abi import CALL_THREAD, REGISTER_ARGUMENTS, UNDEFINED_BYTE, State, padded
 from ptxtool.run.emulator.instructions import decode
+from ptxtool.run.emulator.translate.accesses import Access
 from ptxtool.run.emulator.translate.frame import Frame
+from ptxtool.run.emulator.translate.guesses import is_swap
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer
 from ptxtool.run.emulator.translate.operation import Operation
+from ptxtool.run.emulator.translate.special import local_top
 from ptxtool.run.emulator.translate.values import PRED, U64, Value, unsigned
 
 START = -1
 _ARGUMENTS = ", ".join(f"i64 %a{index}" for index in range(REGISTER_ARGUMENTS))
+_UNDEFINED = int.from_bytes(bytes([UNDEFINED_BYTE] * 16))
 _ITERATIONS_PER_TURN = 1 << 16  # so that even a loop that never ends lets Python see a signal
 
 
@@ -40,13 +44,16 @@ class _Translation:
     def _survey(self) -> None:
         frame = self._frame
         parameters = {each.name: each for each in frame.offsets if each.space == "param"}
-        for index, (_, scope, _, opcode, operands, _) in enumerate(self._statements):
+        if frame.linkage.checks_races:
+            frame.guesses = frame.linkage.guesses.among(self._statements)
+        for index, statement in enumerate(self._statements):
+            _, scope, _, opcode, operands, _ = statement
             if opcode.startswith(("bra", "brx")) and operands:
                 name = operands[-1]
                 targets = scope.targets(name) if opcode[2] == "x" else [scope.target(name)]
                 self._targets.update(targets)
                 self._loops.update(target for target in targets if target <= index)
-            elif opcode.startswith("atom") and ".cas." in opcode:
+            elif is_swap(statement):
                 frame.swapped.update(operands[1:2])
             elif opcode.startswith(("mov", "cvta")) and operands:
                 parameter = parameters.get(operands[-1].partition("+")[0])
@@ -131,7 +138,7 @@ class _Translation:
         if self._entry is None:
             code.emit(f"br label %hand_over\n{onward}:")
         else:
-            code.emit("call preserve_allcc void @pause() cold")
+            code.emit("call void @give_way(ptr %thread) cold")
             code.emit(f"store i64 {_ITERATIONS_PER_TURN}, ptr %turn\nbr label %{onward}\n{onward}:")
 
     def _finish_in_hot_code(self, entry: object, arguments: str) -> None:
@@ -171,7 +178,7 @@ class _Translation:
                 value = frame.get(register, unsigned(register[1]))
                 code.emit(f"store {value}, ptr {frame.result}, align 1")
         if self._uses_stack:
-            code.emit("call void @set_local_top(i64 %top, i64 0, ptr %call)")
+            code.emit("call void @set_local_top(ptr %thread, i64 %top, i64 0, ptr %call)")
         code.emit(f"ret {code.value(U64, f'load i64, ptr {frame.result}, align 1')}")
 
     def _prologue(self) -> None:
@@ -180,17 +187,23 @@ class _Translation:
             code.emit(f"{slot} = alloca i{bits}")
         for slot, size in {**frame.buffers, "%record": frame.record_size}.items():
             code.emit(f"{slot} = alloca [{size} x i8], align 16")
+        own = frame.offset("%call", CALL_THREAD)
+        code.emit(f"%thread = load ptr, ptr {own}, !invariant.load !{{}}")
         if self._entry is None:
             self._count_call()
         else:
             code.emit(f"%turn = alloca i64\nstore i64 {_ITERATIONS_PER_TURN}, ptr %turn")
             # The optimiser would take an undefined address to pass every check.
-            for slot, bits in frame.loaded.items():
-                code.emit(f"store i{bits} 0, ptr {slot}")
             for slot, size in frame.buffers.items():
                 code.emit(f"call void @llvm.memset(ptr {slot}, i8 0, i64 {size}, i1 0)")
+        for slot in frame.never_written() if self._entry is None else frame.loaded:
+            undefined = code.constant(unsigned(frame.loaded[slot]), _UNDEFINED)
+            code.emit(f"store {undefined}, ptr {slot}")
         if frame.record_size:
-            code.emit(f"call void @check_depth(ptr %record, i64 {self._site}, ptr %call)")
+            code.emit(
+                f"call void @check_depth(ptr %thread, ptr %record, i64 {self._site}, ptr %call)"
+            )
+            code.emit(f"store ptr %thread, ptr {frame.offset('%record', CALL_THREAD)}")
             code.emit("store ptr %call, ptr %record")
         if self._entry in (None, START):
             for index, buffer in frame.in_registers.values():
@@ -214,16 +227,14 @@ class _Translation:
         frame, code = self._frame, self._code
         if not self._uses_stack:
             return
-        code.emit("%top = call i64 @local_top()")
+        op = Operation(frame, Statement(self._site, frame.scope, None, "", []))
+        code.emit(f"%top = add {local_top(op)}, 0")
         raised = Value(code, U64, "%top") + (frame.local_align - 1)
         code.emit(f"%locals = and {raised}, {-frame.local_align}")
         start = Value(code, U64, "%locals")
-        code.emit(
-            f"call void @set_local_top({start + frame.local_size}, i64 {self._site}, ptr %call)"
-        )
-        op = Operation(frame, Statement(self._site, frame.scope, None, "", []))
+        op.call("push_local", start, f"i64 {frame.local_size}, i64 {self._site}, ptr %call")
         for parameter in frame.offsets:
             offset = frame.locals.get((frame.scope.number, parameter.name))
             if offset is not None and parameter.size:
-                copy = op.locate("local", start + offset, 1, write=True)
+                copy = Access(op, "local", start + offset, 1, writes=True).locate()
                 frame.copy(copy, frame.argument(parameter), parameter.size)

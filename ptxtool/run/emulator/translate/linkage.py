@@ -7,18 +7,21 @@ from typing import NamedTuple
 from ptxtool.formats.ptx.module import Function, PtxModule
 from ptxtool.run.emulator.abi import CALL_HEADER, REGISTER_ARGUMENTS, padded
 from ptxtool.run.emulator.symbols import Symbols
+from ptxtool.run.emulator.translate.guesses import Guesses
 
 _PARAMETER_ARRAY = re.compile(r"\.param\s[^;,\[]*\[(\d+)\]")
 
 
 class Linkage(NamedTuple):
     symbols: Symbols
-    # The host addresses of abi.Grid's words, and of each function's code pointer and countdown.
-    grid: int
+    # The host addresses of each function's code pointer and countdown.
     entries: int
     heat: int
     counts_calls: bool  # whether a function that calls takes stack for its return address
+    checks_races: bool
+    guesses: Guesses
     reasons: dict[tuple[int, int], str]  # why a site stops with a state, as translation finds them
+    numbers: dict[int, int]  # what the race checker calls each site; 0 once it has no more numbers
 
 
 def pointer(address: int) -> str:

@@ -12,7 +12,6 @@ from ptxtool.run.emulator.translate.special import special_register
 from ptxtool.run.emulator.translate.values import PRED, U64, Type, Value, join, unsigned
 
 _DISPLACED = re.compile(rf"({NAME})([+-].+)?")
-_REACHES = {reach: index << 8 for index, reach in enumerate(abi.REACH)}
 
 
 class Operation:
@@ -141,13 +140,9 @@ class Operation:
             raise Unreadable(f"{text} is not in the .{reach} space")
         return reach, address
 
-    def locate(
-        self, reach: str, address: Value, size: int, *, write: bool, may_overhang: bool = False
-    ) -> str:
-        """A host pointer, once the access has been checked."""
-        access = self.site << 16 | abi.WRITE * write | _REACHES[reach] | size
-        access |= abi.MAY_OVERHANG * may_overhang
-        return self.code.name(f"call ptr @locate({address}, i64 {access}, ptr %call)")
+    def call(self, function: str, *arguments: object) -> None:
+        """A function of native/ that acts for the thread."""
+        self.code.emit(f"call void @{function}({', '.join(map(str, ['ptr %thread', *arguments]))})")
 
     def parameter(self, index: int, size: int) -> str | None:
         """A host pointer, if the operand names an argument or result of a call."""

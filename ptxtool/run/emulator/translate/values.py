@@ -28,6 +28,8 @@ for _name in "f16", "bf16", "f32", "e4m3", "e5m2", "u16", "s16":
     _bits = 2 * TYPES[_name].bits
     TYPES[f"{_name}x2"] = Type(f"{_name}x2", "b", _bits, f"i{_bits}", _name)
 
+TYPES.update({name: Type(name, name[0], int(name[1]), "") for name in ("s4", "u4", "b1")})  # of mma
+
 PRED, F32, F64 = TYPES["pred"], TYPES["f32"], TYPES["f64"]
 U8, U32, U64, S32, S64 = (TYPES[name] for name in ("u8", "u32", "u64", "s32", "s64"))
 

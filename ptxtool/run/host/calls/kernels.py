@@ -1,14 +1,14 @@
 """What a kernel uses, and how many of its blocks fit at once. The figures are its cubin's."""
 
+from ptxtool import occupancy
 from ptxtool.formats.cubin import UNBOUNDED
+from ptxtool.occupancy import MAX_THREADS, block_limits
 from ptxtool.run.emulator.translate.linkage import parameter_offsets
-from ptxtool.run.host import properties
 from ptxtool.run.host.calls.modules import kernel_of
 from ptxtool.run.host.calls.table import call
 from ptxtool.run.host.modules import Kernel
 from ptxtool.run.host.process import Caller
 from ptxtool.run.host.status import Unsupported, require
-from ptxtool.toolkit.occupancy import MAX_THREADS, WARP, block_limits
 
 # The fields of cudaFuncAttributes, in the order of the driver's attributes.
 _FIELDS = """maxThreadsPerBlock sharedSizeBytes constSizeBytes localSizeBytes numRegs ptxVersion
@@ -16,16 +16,8 @@ _FIELDS = """maxThreadsPerBlock sharedSizeBytes constSizeBytes localSizeBytes nu
 _DYNAMIC_SHARED, _CARVEOUT = 8, 9
 
 
-def _block_sizes(most: int) -> list[int]:
-    """Largest first; all but that one are whole warps."""
-    return [most, *range((most - 1) // WARP * WARP, 0, -WARP)]
-
-
 def most_threads(caller: Caller, kernel: Kernel) -> int:
-    figures, architecture = kernel.figures, caller.process.architecture
-    most = min(figures.required_threads or figures.max_threads or MAX_THREADS, MAX_THREADS)
-    sizes = _block_sizes(most)
-    return next((n for n in sizes if block_limits(figures, architecture, n).get("registers", 1)), 0)
+    return occupancy.most_threads(kernel.figures, caller.process.architecture)
 
 
 def _values(caller: Caller, handle: int) -> list[int]:
@@ -60,7 +52,7 @@ def _attribute(caller: Caller, attribute: int, kernel: int) -> int:
 def _set(caller: Caller, handle: int, attribute: int, value: int) -> None:
     kernel = kernel_of(caller, handle)
     if attribute == _DYNAMIC_SHARED:
-        room = properties.shared_on_request(caller.process.architecture)
+        room = occupancy.shared_on_request(caller.process.architecture)
         require(0 <= value <= room - (kernel.figures.shared or 0))
         kernel.asked_for_shared = value
     elif attribute == _CARVEOUT:
@@ -120,5 +112,5 @@ def _best_block(
         needed = caller.channel.call(shared_of, threads) if shared_of else shared
         return blocks_at_once(caller, handle, threads, needed)
 
-    choices = [(blocks(n), n) for n in _block_sizes(most)]
+    choices = [(blocks(n), n) for n in occupancy.block_sizes(most)]
     return max(choices, key=lambda each: each[0] * each[1])

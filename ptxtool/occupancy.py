@@ -6,6 +6,7 @@ from ptxtool.formats.cubin import RESERVED_SHARED, Kernel
 
 WARP = 32
 MAX_THREADS = 1024
+DEFAULT_SHARED = 48 << 10  # for a block that has not asked for more
 _REGISTERS = 64 << 10
 _REGISTER_UNIT = 256
 _SCHEDULERS = 4  # each has its own share of the registers
@@ -85,6 +86,28 @@ def block_limits(kernel: Kernel, architecture: int, threads: int) -> dict[str, i
     if unit.barriers and kernel.barriers:
         limits["barriers"] = unit.barriers // kernel.barriers
     return limits
+
+
+def block_sizes(most: int) -> list[int]:
+    """Largest first; all but that one are whole warps."""
+    return [most, *range((most - 1) // WARP * WARP, 0, -WARP)]
+
+
+def most_threads(kernel: Kernel, architecture: int) -> int:
+    """In a block, by its launch bounds and its registers."""
+    sizes = block_sizes(
+        min(kernel.required_threads or kernel.max_threads or MAX_THREADS, MAX_THREADS)
+    )
+    return next((n for n in sizes if block_limits(kernel, architecture, n).get("registers", 1)), 0)
+
+
+def shared_on_request(architecture: int) -> int:
+    return (MULTIPROCESSORS[architecture].shared_kib << 10) - RESERVED_SHARED * (architecture >= 80)
+
+
+def oldest_running(architecture: int) -> int:
+    """The first known architecture that is no older, or else the last."""
+    return min((n for n in MULTIPROCESSORS if n >= architecture), default=max(MULTIPROCESSORS))
 
 
 def _units(amount: int, unit: int) -> int:
