@@ -11,7 +11,7 @@ SOURCE = """\
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
-__global__ void count(int *p) { *p += !threadIdx.x; }
+__global__ void count(int *p) { if (!threadIdx.x) ++*p; }
 template <class F> void timed(F work) {
   auto start = std::chrono::steady_clock::now();
   work();

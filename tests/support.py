@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CUDA = package_folders("nvidia")[0] / "cu13"
 CUDA12 = package_folders("nvidia")[0] / "cuda_nvcc"
+CUTLASS = package_folders("cutlass_library")[0] / "source"
 KERNEL = "__attribute__((nvptx_kernel))"
 NO_GPU = pytest.mark.skipif(not installed_architectures(), reason="needs a GPU")
 DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=NO_GPU)])

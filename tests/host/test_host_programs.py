@@ -8,27 +8,16 @@ import time
 from pathlib import Path
 
 import pytest
+from host.kit import PROGRAMS, SHARED, nvcc
 from offload_support import clang, flags
-from support import CUDA, DEVICES, SCRIPTS, ptxtool, run, system_tool
+from support import CUDA, DEVICES, SCRIPTS, ptxtool, run
 
 from ptxtool.run.host import calls, libraries
 from ptxtool.run.host.calls import table
 
-PROGRAMS = Path(__file__).parent / "programs"
-SHARED = f"-L{CUDA / 'lib'}", "-l:libcudart.so.13"
 AS_DOCUMENTED = """properties arguments copies boxes symbols registered launches_do_not_block streams
     threads forked refused_launches cooperative limits assertion trap"""
 EMPTY = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"
-
-
-def nvcc(source, output, *options, runtime=("-cudart=none", *SHARED)):
-    system_tool("g++", "g++")
-    found_by = (
-        "-Xlinker",
-        f"--disable-new-dtags,-rpath,{CUDA / 'lib'}",
-    )  # which beats LD_LIBRARY_PATH
-    run(CUDA / "bin/nvcc", "-lineinfo", source, "-o", output, *found_by, *runtime, *options)
-    return output
 
 
 @pytest.fixture(scope="module", params=["nvcc", "clang"])

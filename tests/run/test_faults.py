@@ -10,7 +10,10 @@ DECLARATIONS = """
 .global .u32 pair[2];
 .global .align 4 .u8 six[6];
 .const .u32 fixed = 1;
+.const .u32 after_fixed = 2;
 .shared .u32 tile[4];
+.shared .u32 after_tile[64];
+.extern .shared .u32 dynamic[];
 .extern .func (.reg .b64 block) malloc(.reg .b64 size);
 .extern .func free(.reg .b64 block);
 .extern .func (.reg .b32 count) vprintf(.reg .b64 format, .reg .b64 arguments);
@@ -38,6 +41,9 @@ FAULTS = {
     "and.b64 %d1, %out, 0xffffffff; st.u32 [%d1], 0": "invalid write",
     "st.shared.u32 [tile+16], 0": "offset 16 of the shared variable 'tile' (16 bytes)",
     "mov.u32 %r1, tile; st.shared.u32 [%r1+-4], 0": "offset -4 of the shared variable 'tile'",
+    "st.shared.u32 [after_tile], 0; ld.u32 %r1, [tile+64]": "offset 64 of the shared variable 'tile'",
+    "st.shared.u32 [tile], 0; st.shared.u32 [dynamic], 0": "dynamic shared memory (0 bytes)",
+    "ld.const.u32 %r1, [fixed+4]": "offset 4 of the const variable 'fixed'",
     "st.shared.u32 [%out], 0": "not a shared address",
     "cvta.shared.u64 %d1, tile; ld.global.u32 %r1, [%d1]": "not a global address",
     "cvta.const.u64 %d1, fixed; st.u32 [%d1], 0": "read-only",
@@ -100,7 +106,18 @@ def test_without_line_information_the_ptx_line_is_given():
         words(ptx)
 
 
-def test_undefined_memory_is_not_zero():
-    body = """ld.shared.u32 %r1, [tile]; call (%d1), malloc, (4); ld.u32 %r2, [%d1];
+def test_what_is_undefined_is_not_zero(tier):
+    body = """.local .u32 own[4]; ld.local.u32 %r3, [own+8]; st.u32 [%out+8], %r3;
+    alloca.u64 %d2, 8; ld.local.u32 %r3, [%d2]; st.u32 [%out+12], %r3;
+    shfl.sync.idx.b32 %r3, 0, 5, 31, -1; st.u32 [%out+16], %r3; st.u32 [%out+20], %r8;
+    ld.shared.u32 %r1, [tile]; call (%d1), malloc, (4); ld.u32 %r2, [%d1];
     st.u32 [%out], %r1; st.u32 [%out+4], %r2;"""
-    assert all(words(kernel(body, DECLARATIONS), 2))
+    assert words(kernel(body, DECLARATIONS), 6) == [0xABABABAB] * 6
+
+
+@pytest.mark.parametrize("format", ["%zu", "%hhd", "%jd", "%Lf", "%.*s", "%F", "%d" * 33])
+def test_printf_has_no_more_than_the_drivers(format):
+    text = ", ".join(map(str, [*format.encode(), 0]))
+    before = f"{DECLARATIONS} .global .u8 format[] = {{{text}}};"
+    with pytest.raises(KernelError, match="the driver's printf"):
+        words(kernel("mov.u64 %d1, format; call (%r1), vprintf, (%d1, %out);", before), 40)

@@ -93,7 +93,9 @@ def is_reported(program):
         THREADS: "bar.sync 0;",
     }
     steps = (barriers.get(step) or step.ptx(number) for number, step in enumerate(program))
-    ptx = kernel("\n".join(["mov.u32 %r8, %ctaid.x;", *steps]), f".shared .align 8 .u8 area[{AREA}];")
+    ptx = kernel(
+        "\n".join(["mov.u32 %r8, %ctaid.x;", *steps]), f".shared .align 8 .u8 area[{AREA}];"
+    )
     try:
         words(ptx, BLOCKS * AREA // 4, grid=BLOCKS, block=THREADS)
     except KernelError as error:

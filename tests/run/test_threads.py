@@ -94,3 +94,14 @@ def test_deadlock_is_reported(body, waits):
     with pytest.raises(KernelError, match=r"deadlock in block \(0, 0, 0\)") as failure:
         words(assembled(kernel(f".loc 1 12 5\n{body}", '.file 1 "wait.cu"')), block=64)
     assert all(text in str(failure.value) for text in [*waits, "wait.cu:12:5"])
+
+
+@pytest.mark.parametrize("barrier", ["bar.sync 0", "call meet"])
+def test_a_warp_has_to_reach_a_barrier_at_one_place(barrier, tier):
+    before = '.file 1 "a.cu"\n.func meet() { bar.sync 0; ret; }'
+    body = f"setp.lt.u32 %p1, %t, SPLIT;\n.loc 1 3 1\n@%p1 {barrier};\n.loc 1 5 1\n@!%p1 {barrier};"
+    with pytest.raises(KernelError, match=r"(?s)divergent.*\(32, 0, 0\).*cu:3.*\(40, 0, 0\).*cu:5"):
+        words(assembled(kernel(body.replace("SPLIT", "40"), before)), block=64)
+    whole_warps = kernel(body.replace("SPLIT", "32"), before)
+    unaligned = kernel(body.replace("SPLIT", "40"), before).replace(b"bar.", b"barrier.")
+    assert words(whole_warps, block=64) == words(assembled(unaligned), block=64) == [0]

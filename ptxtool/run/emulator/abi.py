@@ -95,7 +95,7 @@ class Grid(ctypes.Structure):
         *_words("stack_size largest_frame"),
         *_words("workspace_high workspace_low"),  # halves of an address, in a cooperative launch
         *_words("code function_count entries signatures"),  # function n is at code + 16 n
-        *_words("checks_races is_parallel since time owners"),
+        *_words("checks_races is_parallel since time owners signalled"),
     )
 
 

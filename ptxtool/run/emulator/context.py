@@ -25,15 +25,20 @@ class Context:
             slots=self.memory.slots, checks_races=limits.checks_races, time=_FIRST_TIME
         )
         if limits.checks_races:
-            self._owners = host.reserve(4 * (LAST_TIME >> LEASE_BITS))
-            self.grid.owners = host.address_of(self._owners)
+            self._make_tables()
         self.cores = Cores(self.grid)
         weakref.finalize(self, self.cores.close).atexit = False
+
+    def _make_tables(self) -> None:
+        """With a block's number for each lease, and a time for each block."""
+        self._tables = [host.reserve(size * (LAST_TIME >> LEASE_BITS)) for size in (4, 8)]
+        self.grid.owners, self.grid.signalled = map(host.address_of, self._tables)
 
     def begin_launch(self) -> None:
         """What earlier launches stamped is in order with all that follows, so it can stay."""
         if self.grid.time > LAST_TIME // 2:
             self.memory.forget_accesses()
             self.cores.close()
+            self._make_tables()
             self.grid.time = _FIRST_TIME
         self.grid.since = self.grid.time

@@ -14,14 +14,16 @@ from ptxtool.run.emulator import host
 from ptxtool.run.emulator.native import native
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.accesses import DEVICE_MEMORY
-from ptxtool.run.emulator.translate.function import translate
+from ptxtool.run.emulator.translate.function import START, translate
 from ptxtool.run.emulator.translate.guesses import Guesses
 from ptxtool.run.emulator.translate.linkage import Linkage, pointer, signature
 
 _DEFINED = re.compile(r"^define [^@]*@(\w+)", re.MULTILINE)
 _CALLED = re.compile(r"@(\w+)(?=\()")
-# Calls and loop iterations before a function counts as hot: about what optimising it costs.
-_HOT_AFTER, _HOT_AFTER_PER_BYTE = 100_000, 20
+# Statements executed before a function counts as hot: about what optimising it costs.
+_HOT_AFTER, _HOT_AFTER_EACH = 2_000_000, 50_000
+_STEPS = 16
+_MOST_INLINED_READS = 100  # the race checker's part of more would triple the time to compile
 
 
 class Jit:
@@ -32,6 +34,7 @@ class Jit:
         self._signatures = host.words(2 * count)
         self.signatures = host.address_of(self._signatures)
         self._compiled: dict[tuple[int, int | None], int] = {}
+        self._earned: dict[int, int] = {}
         self.linkage = Linkage(
             symbols,
             host.address_of(self._entries),
@@ -46,26 +49,51 @@ class Jit:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
         for number, function in enumerate(symbols.functions):
             self._entries[number] = native().addresses["missing"]
-            self._heat[number] = _HOT_AFTER + _HOT_AFTER_PER_BYTE * len(function.body or ())
             self._signatures[2 * number], self._signatures[2 * number + 1] = signature(function)
 
     def compile(self, number: int) -> int:
         """The address of a function's first, quickly compiled code."""
         if (number, None) not in self._compiled:
             name = f"quick.{number}"
+            self._heat[number], self._earned[number] = self._budget(number), _STEPS
             text = _linked(self._translate(number, name, None).replace(DEVICE_MEMORY, ""), set())
             self._entries[number] = self._compiled[number, None] = self._load(
                 text, name, self._quick
             )
         return self._compiled[number, None]
 
-    def optimise(self, number: int, entry: int) -> int:
-        """Optimised code that takes over at a function's start (-1) or at the head of a loop."""
+    def heated(self, number: int, entry: int, will_be_called_again: bool) -> int:
+        """Optimised code that takes over at a function's START or at the head of a loop, or 0 to
+        go on for a while without. Each entry is compiled apart, so each has to earn that."""
+        if (
+            entry != START
+            and (number, entry) not in self._compiled
+            and self._earned[number] < _STEPS
+        ):
+            self._earned[number] += 1
+            self._heat[number] = self._budget(number) // _STEPS
+            return 0
+        if entry != START and will_be_called_again and (number, START) not in self._compiled:
+            self._optimise(number, START)
+            return self.heated(number, entry, False)
+        return self._optimise(number, entry)
+
+    def _budget(self, number: int) -> int:
+        body = self._symbols.functions[number].body or range(0)
+        return _HOT_AFTER + _HOT_AFTER_EACH * self._symbols.module.text.count(
+            ";", body.start, body.stop
+        )
+
+    def _optimise(self, number: int, entry: int) -> int:
         if (number, entry) not in self._compiled:
             name, (inlined, names) = f"hot.{number}.{entry}", _inlined()
-            text = _linked(self._translate(number, name, entry), names) + inlined
+            text = self._translate(number, name, entry)
+            if text.count("@read_") > _MOST_INLINED_READS:
+                names = {each for each in names if not each.startswith("read_")}
+            text = _linked(text, names) + inlined
             self._compiled[number, entry] = self._load(text, name, self._thorough, optimise=True)
-            if entry < 0:
+            self._earned[number] = 0
+            if entry == START:
                 self._entries[number] = self._compiled[number, entry]
         return self._compiled[number, entry]
 

@@ -6,7 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from ptxtool.errors import message
-from ptxtool.formats.ptx.lines import function_at, instruction_at, place_before_inlining, source_places
+from ptxtool.formats.ptx.lines import (
+    function_at,
+    instruction_at,
+    place_before_inlining,
+    source_places,
+)
 from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.run.emulator import abi
 from ptxtool.run.emulator.abi import Reach, State

@@ -11,6 +11,7 @@ from ptxtool.run.emulator.jit import Jit
 from ptxtool.run.emulator.memory import Memory, WildAccess
 from ptxtool.run.emulator.stopped import Stopped, Windows
 from ptxtool.run.emulator.symbols import Symbols
+from ptxtool.run.emulator.translate.function import START
 
 _STDERR_FORMAT = "__ptxtool_stderr_format"  # our libc prints standard error through this one
 _EXHAUSTED = {
@@ -48,7 +49,9 @@ class Requests:
                 thread.result = self._call(stopped)
                 return
             if thread.state == State.HOT:
-                thread.result = self._jit.optimise(thread.first, thread.second - 1)
+                grid, number = stopped.grid, thread.first
+                recurs = number == grid.kernel and grid.next_block < grid.block_limit
+                thread.result = self._jit.heated(number, thread.second + START, recurs)
                 return
             if thread.state & 0xFF == State.RACE:
                 sites = list(self._jit.linkage.numbers)

@@ -48,7 +48,9 @@ class Uses:
             name = re.escape(function_at(self._module, path[-1]).name)
             call = re.compile(rf"(?<![\w$.])call(?:\.uni)?\s*(?:\([^)]*\)\s*,\s*)?{name}\s*[,;]")
             bodies = [each.body for each in self._functions if each.body]
-            found = [at.start() for body in bodies for at in call.finditer(text, body.start, body.stop)]
+            found = [
+                at.start() for body in bodies for at in call.finditer(text, body.start, body.stop)
+            ]
             path += found[:1]
             if len(found) != 1:
                 return path, found[1:]

@@ -13,11 +13,11 @@ def _meet(op: Operation, kind: Collective, *operands: Value) -> Value:
     # Before sm_70 these had no mask, and worked on whichever lanes were running together.
     mask = op.source(op.count - 1, U32) if op.has("sync") else _active_lanes(op)
     op.require((mask & lane_bit(op)).ne(0), "the thread's own lane is not in the member mask")
-    return op.stop(mask.cast(U64) << 32 | kind << 8 | State.WARP, *operands)
+    return op.wait(mask.cast(U64) << 32 | kind << 8 | State.WARP, *operands)
 
 
 def _active_lanes(op: Operation) -> Value:
-    return op.stop(State.CONVERGE).cast(U32)
+    return op.wait(State.CONVERGE).cast(U32)
 
 
 rule("activemask", "b32")(_active_lanes)
@@ -37,8 +37,8 @@ def _barrier(op: Operation) -> Value | None:
     if op.name == "bar" or op.has("aligned"):
         wait |= ALIGNED
     if reduces:
-        return op.stop(wait, op.source(op.count - 1, PRED)).cast(op.type)
-    op.stop(wait)
+        return op.wait(wait, op.source(op.count - 1, PRED)).cast(op.type)
+    op.wait(wait)
     return None
 
 

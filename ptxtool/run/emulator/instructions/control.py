@@ -18,8 +18,13 @@ rule("ret", "", "uni")(lambda op: op.leave("br label %leave"))
 rule("bra", "", "uni")(
     lambda op: op.leave(f"br label %s{op.scope.target(op.operand(op.count - 1))}")
 )
-rule("exit")(lambda op: op.fail(State.DONE))
 rule("trap brkpt")(lambda op: op.fail(State.TRAP))
+
+
+@rule("exit")
+def _exit(op: Operation) -> None:
+    op.wait(State.DONE)
+    op.leave("unreachable")
 
 
 @rule("nanosleep", "u32")

@@ -44,10 +44,10 @@ def _keep_in_step(op: Operation) -> None:
     """Much CUDA code passes values within a warp through volatile shared memory, and no barrier."""
     space = space_of(op)
     if op.has("volatile") and space == "shared":
-        op.stop(State.CONVERGE, op.code.constant(PRED, 1))
+        op.wait(State.CONVERGE, op.code.constant(PRED, 1))
     elif op.has("volatile") and space == "generic":
         with op.code.when(_within(op.address(0, space)[1], "shared")):
-            op.stop(State.CONVERGE, op.code.constant(PRED, 1))
+            op.wait(State.CONVERGE, op.code.constant(PRED, 1))
 
 
 def _within(address: Value, space: str) -> Value:
@@ -77,7 +77,11 @@ def _source(op: Operation, size: int) -> str:
         return pointer
     if op.site not in op.frame.guesses:
         return access.read()
-    return access.locate() if is_swapped else access._replace(strength=Strength.DEVICE).read()
+    return (
+        access.locate()
+        if op.frame.guesses[op.site]
+        else access._replace(strength=Strength.DEVICE).read()
+    )
 
 
 def _widened_load(op: Operation, width: int, size: int) -> None:

@@ -1,8 +1,7 @@
 """The emulator's compiled half, which is built from C at its first use and kept in the cache.
 
 `threads/` schedules threads and serves what they wait for. `memory/` checks each access, and
-`races/` finds those that nothing orders. Hot code inlines memory/access.c, so that file is kept as
-LLVM IR too.
+`races/` finds those that nothing orders. The files that hot code inlines are kept as LLVM IR too.
 """
 
 import ctypes
@@ -16,7 +15,7 @@ from ptxtool.cache import Cache, digest, key_of
 from ptxtool.run.emulator import abi, host
 
 _HERE = Path(__file__).parent
-_EXPORTED = re.compile(r"^EXPORT [^(]*?(\w+)\(", re.MULTILINE)
+_EXPORTED = re.compile(r"^(?:EXPORT|HOT) [^(]*?(\w+)\(", re.MULTILINE)
 
 
 class Native(NamedTuple):

@@ -19,7 +19,10 @@ _UNGUARDED = ("-fno-stack-protector", "-fcf-protection=none", "-fno-asynchronous
 
 def build(sources: Sequence[Path]) -> bytes:
     """The IR that hot code inlines, a zero, and the shared library."""
-    parts = {"inlined.ll": [_HERE / "memory" / "access.c"], "all.o": sources}
+    parts = {
+        "inlined.ll": [each for each in sources if "\nHOT " in each.read_text()],
+        "all.o": sources,
+    }
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "abi.h").write_text("\n".join(_header()) + "\n")

@@ -4,6 +4,7 @@
 
 // threads/
 u64 stop(u64 state, u64 first, u64 second, u64 site, Call *);
+u64 wait_as(Thread *, u64 state, u64 first, u64 second, u64 site, Call *);
 void give_way(Thread *);
 void begin_thread(Context *, Context *);
 [[noreturn]] void give_up(Core *, int outcome);
@@ -46,6 +47,7 @@ Clock *past_of(Thread *);
 void learn(Thread *, Clock *);
 void observe(Thread *, int scope, Clock *, bool acquires);
 bool is_known(const Thread *, u64 block, Stamp);
+bool has_been_read(const Thread *, u64 block, Stamp);
 
 void watch_global(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);
 void watch_shared(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);
@@ -58,6 +60,11 @@ void watch_copy(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);
 
 INLINE Stamp stamp_now(const Thread *thread) {
   return block_of(thread)->now << TIME_SHIFT | thread->index << TAG_BITS;
+}
+
+// The number of the block that made a stamp of this launch.
+INLINE u64 owner_of(const Block *block, Stamp stamp) {
+  return ((u32 *)grid_of(block)->owners)[(time_of(stamp) - time_of(block->since)) >> LEASE_BITS];
 }
 
 INLINE bool is_in_window(u64 address, u64 window) { return (address - window) >> WINDOW_BITS == 0; }

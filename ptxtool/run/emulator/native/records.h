@@ -22,6 +22,7 @@ typedef struct { GRID_HEAD; } Grid;
 struct Thread {
   THREAD_HEAD;
   Context context;
+  Context *next;  // which runs when it stops: another lane's, or its core's
   Stamp stamp;  // for its accesses, without a tag
   u64 stack_top, stack_floor;
   u64 polled;  // the address of its last atomic or volatile read
@@ -53,6 +54,7 @@ struct Block {
   const Slot *slots;
   const Span *shared_spans;
   Stamp settled;  // all its accesses with lower stamps came before a barrier
+  Stamp since;    // and those below this one were in earlier launches
   Stamp fresh;    // as of when it last learnt of another block
   Shadow shadow;  // of its shared memory
   Time now;
@@ -64,7 +66,7 @@ struct Block {
   Gathering gatherings[BARRIERS];
   Clock *known;  // by all its threads
   u32 informed;  // a mask of the warps in which a thread knows more
-  bool has_knowledge, has_copies;
+  bool has_knowledge, has_copies, has_polled;
   Knowledge *knowledge;  // of each thread
   Copies *copies;
   Table released;  // for readers in the block

@@ -18,6 +18,11 @@ int _setjmp(void *);
 
 #define INLINE static inline __attribute__((always_inline))
 #define EXPORT __attribute__((visibility("default")))
+#ifdef INLINED
+#define HOT __attribute__((always_inline))
+#else
+#define HOT EXPORT  // quick code calls such a function, and hot code inlines it
+#endif
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

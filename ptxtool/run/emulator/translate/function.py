@@ -1,8 +1,11 @@
 """A whole function: its prologue, labels and guards, and the way from quick code to hot code.
 
-Quick code counts its calls and loop iterations. When the count runs out it asks for hot code that
-begins at that very place, hands it the registers, and returns when that code does.
+Quick code counts the statements that it executes. When the count has run out, at a call or at the
+head of a loop, it asks for hot code that begins at that very place, hands it the registers, and
+returns when that code does.
 """
+
+from itertools import pairwise
 
 from ptxtool.formats.ptx.body import Statement, read_body
 from ptxtool.formats.ptx.literals import Unreadable
@@ -39,7 +42,13 @@ class _Translation:
         self._site = self._statements[0].site if self._statements else body.start
         self._targets: set[int] = set()
         self._loops: set[int] = set()
+        self._handing_over: dict[int, Value] = {}  # the address of hot code, at each loop
         self._survey()
+        branches = (
+            i + 1 for i, each in enumerate(self._statements) if each.opcode.startswith("br")
+        )
+        starts = sorted({0, *self._targets, *branches, len(self._statements)})
+        self._runs = {start: end - start for start, end in pairwise(starts)}  # without a branch
 
     def _survey(self) -> None:
         frame = self._frame
@@ -90,6 +99,8 @@ class _Translation:
                 if index in self._loops:
                     self._loop_head(index)
             if statement:
+                if self._entry is None and index in self._runs:
+                    self._count_down(self._heat, self._runs[index])
                 self._statement(statement)
         code.emit("br label %leave")
 
@@ -123,27 +134,37 @@ class _Translation:
             frame.discard_from(mark)
             Operation(frame, statement).fail(State.REFUSED, str(error))
 
-    def _count_down(self, counter: str, when_spent: str) -> str:
-        code = self._code
-        left = code.value(U64, f"load i64, ptr {counter}") - 1
-        code.emit(f"store {left}, ptr {counter}")
+    def _count_down(self, counter: str, amount: int) -> Value:
+        left = self._code.value(U64, f"load i64, ptr {counter}") - amount
+        self._code.emit(f"store {left}, ptr {counter}")
+        return left
+
+    def _branch_if_spent(self, counter: str, when_spent: str) -> str:
+        code, left = self._code, self._count_down(counter, 1)
         spent, onward = left.compare("slt", 0), code.label()
         code.emit(f"br {spent}, label %{when_spent}, label %{onward}")
         return onward
 
     def _loop_head(self, index: int) -> None:
         code = self._code
-        onward = self._count_down(self._heat if self._entry is None else "%turn", f"spent{index}")
+        onward = self._branch_if_spent(
+            self._heat if self._entry is None else "%turn", f"spent{index}"
+        )
         code.emit(f"spent{index}:")
         if self._entry is None:
-            code.emit(f"br label %hand_over\n{onward}:")
+            address = self._ask_for_hot_code(index)
+            self._handing_over[index] = address
+            code.emit(f"br {address.ne(0)}, label %hand_over, label %{onward}\n{onward}:")
         else:
             code.emit("call void @give_way(ptr %thread) cold")
             code.emit(f"store i64 {_ITERATIONS_PER_TURN}, ptr %turn\nbr label %{onward}\n{onward}:")
 
-    def _finish_in_hot_code(self, entry: object, arguments: str) -> None:
-        code, number = self._code, f"i64 {self._number}"
-        address = code.call(U64, "stop", f"i64 {State.HOT}", number, entry, "i64 0, ptr %call")
+    def _ask_for_hot_code(self, entry: int) -> Value:
+        operands = f"i64 {State.HOT}, i64 {self._number}, i64 {entry - START}, i64 0, ptr %call"
+        return self._code.call(U64, "stop", operands)
+
+    def _finish_in_hot_code(self, address: Value, arguments: str) -> None:
+        code = self._code
         hot = code.name(f"inttoptr {address} to ptr")
         code.emit(f"ret {code.value(U64, f'call i64 {hot}(ptr %call, ptr %result, {arguments})')}")
 
@@ -158,12 +179,14 @@ class _Translation:
     def _hand_over(self) -> None:
         frame, code = self._frame, self._code
         code.emit("hand_over:")
-        sources = ", ".join(f"[{index - START}, %spent{index}]" for index in sorted(self._loops))
-        entry = code.value(U64, f"phi i64 {sources}")
+        sources = ", ".join(
+            f"[{at.text}, %spent{index}]" for index, at in self._handing_over.items()
+        )
+        address = code.value(U64, f"phi i64 {sources}")
         for slot, (offset, size) in self._saved()[0].items():
             frame.copy(frame.offset("%saved", offset), slot, size)
         stack = "i64 %top, i64 %locals" if self._uses_stack else "i64 0, i64 0"
-        self._finish_in_hot_code(entry, f"ptr %saved, {stack}")
+        self._finish_in_hot_code(address, f"ptr %saved, {stack}")
 
     @property
     def _uses_stack(self) -> bool:
@@ -218,9 +241,9 @@ class _Translation:
     def _count_call(self) -> None:
         code = self._code
         code.emit(f"%saved = alloca [{self._saved()[1] if self._loops else 0} x i8]")
-        onward = self._count_down(self._heat, "hot")
+        onward = self._branch_if_spent(self._heat, "hot")
         code.emit("hot:")
-        self._finish_in_hot_code("i64 0", _ARGUMENTS)
+        self._finish_in_hot_code(self._ask_for_hot_code(START), _ARGUMENTS)
         code.emit(f"{onward}:")
 
     def _open_local_frame(self) -> None:

@@ -21,14 +21,15 @@ class Guesses:
         self._has_swaps = ".cas." in module.text
         self._wrappers: dict[str, bool] = {}
 
-    def among(self, statements: Sequence[Statement]) -> set[int]:
-        """Their sites. A value cannot be followed through a call or the stack; then all count."""
+    def among(self, statements: Sequence[Statement]) -> dict[int, bool]:
+        """Their sites, and whether that is certain. A value cannot be followed through a call or
+        the stack, so then any load may be one."""
         if not self._has_swaps:
-            return set()
+            return {}
         loads = [each for each in statements if each.opcode.startswith("ld.")]
         expected = [each.operands[2] for each in statements if is_swap(each) and each.operands[2:]]
         if any(map(self._calls_a_wrapper, statements)):
-            return {each.site for each in loads}
+            return {each.site: False for each in loads}
         sources: dict[str, list[str]] = defaultdict(list)
         for each in statements if expected else ():
             if each.opcode.partition(".")[0] in _PASSING_ON and each.operands:
@@ -37,7 +38,7 @@ class Guesses:
         feeding = reach(expected, sources.__getitem__)
         found = [each for each in loads if feeding.keys() & _registers(each.operands[:1])]
         is_hidden = any(".local" in each.opcode or "%SP" in each.operands[-1] for each in found)
-        return {each.site for each in (loads if is_hidden else found)}
+        return {each.site: not is_hidden for each in (loads if is_hidden else found)}
 
     def _calls_a_wrapper(self, statement: Statement) -> bool:
         names = statement.operands if statement.opcode.startswith("call") else ()

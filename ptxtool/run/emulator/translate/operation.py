@@ -155,11 +155,12 @@ class Operation:
             raise Unreadable(f"{self.operand(index)} is outside the parameter")
         return self.frame.offset(found[0], offset)
 
-    def stop(self, state: int | Value, *operands: Value) -> Value:
-        """Hand over to the scheduler, and go on with its answer."""
+    def wait(self, state: int | Value, *operands: Value) -> Value:
+        """Let other threads run until the wait is over, and go on with its result."""
         word = state if isinstance(state, Value) else self.code.constant(U64, state)
         first, second = [*(each.bits().cast(U64) for each in operands), "i64 0", "i64 0"][:2]
-        return self.code.call(U64, "stop", word, first, second, f"i64 {self.site}, ptr %call")
+        where = f"i64 {self.site}, ptr %call"
+        return self.code.call(U64, "wait_as", "ptr %thread", word, first, second, where)
 
     def leave(self, terminator: str) -> None:
         """End the basic block. Whatever follows without a label is never reached."""
@@ -167,7 +168,7 @@ class Operation:
 
     def fail(self, state: State, reason: str = "") -> None:
         self.frame.linkage.reasons[self.site, state] = reason
-        self.stop(state)
+        self.code.call(U64, "stop", f"i64 {state}, i64 0, i64 0, i64 {self.site}, ptr %call")
         self.leave("unreachable")
 
     def require(self, condition: Value, complaint: str) -> None:

@@ -46,7 +46,7 @@ class _Move:
         tables.meet(self._op, Collective.PERMUTE, table)
 
     def _synchronise(self) -> None:
-        self._op.stop(FULL_WARP << 32 | Collective.SYNC << 8 | State.WARP)
+        self._op.wait(FULL_WARP << 32 | Collective.SYNC << 8 | State.WARP)
 
     def _turns(self) -> Iterator[tuple[Value, int]]:
         """Each stretch that is this lane's: its number, and its place in the buffer."""

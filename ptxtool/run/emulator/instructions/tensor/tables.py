@@ -67,5 +67,5 @@ def take(op: Operation, index: int, size: int, type: Type, buffer: str) -> None:
 
 def meet(op: Operation, kind: Collective, table: ctypes.Structure) -> None:
     buffer = op.code.value(U64, f"ptrtoint ptr {part(op, 0)} to i64")
-    is_whole = op.stop(FULL_WARP << 32 | kind << 8 | State.WARP, buffer, buffer.like(kept(table)))
+    is_whole = op.wait(FULL_WARP << 32 | kind << 8 | State.WARP, buffer, buffer.like(kept(table)))
     op.require(is_whole.ne(0), "all 32 threads of a warp have to execute this instruction together")

@@ -1,11 +1,6 @@
-// The checks on each access, call and stack frame. Quick code calls them; hot code inlines them.
+// The checks on each access, call and stack frame.
 // locate_ checks bounds. read_ and write_ also look for races, here only in the commonest cases.
-#include "emulator.h"
-
-#ifdef INLINED
-#undef EXPORT
-#define EXPORT __attribute__((always_inline))
-#endif
+#include "races/quick.h"
 
 INLINE void require(bool holds, u64 address, u64 access, Call *call) {
   if (RARELY(!holds)) fail(STATE_WILD_ACCESS, address, access, site_of(access), call);
@@ -41,26 +36,26 @@ INLINE void *in_whole(u64 start, u64 size, u64 offset, u64 address, u64 access, 
   return (void *)(start + offset);
 }
 
-EXPORT void *locate_global(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_global(Thread *thread, u64 address, u64 access, Call *call) {
   return in_slot(thread, address, access, call);
 }
 
-EXPORT void *locate_shared(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_shared(Thread *thread, u64 address, u64 access, Call *call) {
   Block *block = block_of(thread);
   return (u8 *)block->shared + in_span(block->shared_spans, address, address, access, call);
 }
 
-EXPORT void *locate_local(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_local(Thread *thread, u64 address, u64 access, Call *call) {
   return in_whole(thread->local, thread->local_top, address, address, access, call);
 }
 
-EXPORT void *locate_const(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_const(Thread *thread, u64 address, u64 access, Call *call) {
   require(!(access & WRITE), address, access, call);
   const Span *spans = (Span *)grid_of(block_of(thread))->constant_spans;
   return (void *)in_span(spans, address, address, access, call);
 }
 
-EXPORT void *locate_param(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_param(Thread *thread, u64 address, u64 access, Call *call) {
   require(!(access & WRITE), address, access, call);
   const Grid *grid = grid_of(block_of(thread));
   return in_whole(grid->parameters, grid->parameter_size, address, address, access, call);
@@ -77,86 +72,73 @@ INLINE void *in_stack(Thread *thread, u64 address, u64 access, Call *call) {
   return in_whole(thread->local, thread->local_top, address - LOCAL, address, access, call);
 }
 
-EXPORT void *locate_generic(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *locate_generic(Thread *thread, u64 address, u64 access, Call *call) {
   if (address < GLOBAL_END) return in_slot(thread, address, access, call);
   if (is_local(address, access)) return in_stack(thread, address, access, call);
   return locate_window(thread, address, access, call);
 }
 
-// Whether an earlier access to shared memory came before a barrier, or was the thread's own.
-INLINE bool is_behind(Stamp earlier, const Thread *thread) {
-  return (earlier < block_of(thread)->settled) | !((earlier ^ thread->stamp) & (THREAD_MASK | MARK));
-}
-
-EXPORT void *read_shared(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *read_shared(Thread *thread, u64 address, u64 access, Call *call) {
   Block *block = block_of(thread);
   u64 offset = in_span(block->shared_spans, address, address, access, call);
-  Stamp *cell = block->shadow.words + offset / 4, own = thread->stamp;
-  if (size_of(access) != 4 || RARELY(!is_behind(cell[WRITTEN], thread))) {
+  Stamp *cell = block->shadow.words + offset / 4, own = thread->stamp | tag_of(access);
+  if (size_of(access) != 4 || !reads_shared(cell, own, block->settled))
     watch_shared(thread, address, access, call, 0, 0);
-  } else {
-    // The second reader to keep is one of another warp, or else the one before.
-    Stamp last = cell[READ * SHARED_STRIDE], other = cell[OTHER_READ * SHARED_STRIDE];
-    bool stays = !((last ^ own) & THREAD_MASK) |
-                 ((other >= block->settled) & !!((other ^ own) & WARP_MASK));
-    cell[OTHER_READ * SHARED_STRIDE] = __builtin_unpredictable(stays) ? other : last;
-    cell[READ * SHARED_STRIDE] = own | tag_of(access);
-  }
   return (u8 *)block->shared + offset;
 }
 
 // The last two arguments are the bytes that it is about to store.
-EXPORT void *write_shared(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
+HOT void *write_shared(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
   void *host = locate_shared(thread, address, access, call);
   watch_shared(thread, address, access, call, low, high);
   return host;
 }
 
-EXPORT void *read_global(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *read_global(Thread *thread, u64 address, u64 access, Call *call) {
   void *host = in_slot(thread, address, access, call);
   const Block *block = block_of(thread);
   const Shadow *shadow = (Shadow *)block->slots[address >> SLOT_BITS].shadow;
-  bool adds_nothing = shadow && size_of(access) == 4 &&
-                      shadow->words[READ * shadow->stride + (address - shadow->start) / 4] >=
-                          (MARK | block->fresh);
-  if (!adds_nothing) watch_global(thread, address, access, call, 0, 0);
+  if (size_of(access) != 4 || !shadow || shadow->read != block->since || shadow->written == block->since ||
+      !reads_input(shadow->words + (address - shadow->start) / 4, shadow->stride,
+                   thread->stamp | tag_of(access), block))
+    watch_global(thread, address, access, call, 0, 0);
   return host;
 }
 
-EXPORT void *write_global(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
+HOT void *write_global(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
   void *host = in_slot(thread, address, access, call);
   watch_global(thread, address, access, call, low, high);
   return host;
 }
 
-EXPORT void *write_generic(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
+HOT void *write_generic(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
   if (address >= LOCAL) return in_stack(thread, address, access, call);
   return reach_generic(thread, address, access, call, low, high);
 }
 
-EXPORT void *read_generic(Thread *thread, u64 address, u64 access, Call *call) {
+HOT void *read_generic(Thread *thread, u64 address, u64 access, Call *call) {
   if (address >= LOCAL) return in_stack(thread, address, access, call);
   return reach_generic(thread, address, access, call, 0, 0);
 }
 
 // Local memory is a stack that grows upwards.
-EXPORT void set_local_top(Thread *thread, u64 top, u64 site, Call *call) {
+HOT void set_local_top(Thread *thread, u64 top, u64 site, Call *call) {
   if (RARELY(top > grid_of(block_of(thread))->stack_size)) fail(STATE_OVERFLOW, 0, 0, site, call);
   thread->local_top = top;
 }
 
-EXPORT void push_local(Thread *thread, u64 start, u64 size, u64 site, Call *call) {
+HOT void push_local(Thread *thread, u64 start, u64 size, u64 site, Call *call) {
   set_local_top(thread, __builtin_elementwise_add_sat(start, size), site, call);
   memset((u8 *)thread->local + start, UNDEFINED_BYTE, size);
 }
 
 // The host stack, which holds registers and call records, has room for a frame below its floor.
-EXPORT void check_depth(Thread *thread, void *frame, u64 site, Call *call) {
+HOT void check_depth(Thread *thread, void *frame, u64 site, Call *call) {
   if (RARELY((u64)frame < thread->stack_floor)) fail(STATE_OVERFLOW, 0, 0, site, call);
 }
 
 // The number of the function behind a pointer, if the call has room for its arguments and result.
-EXPORT u64 callee(Thread *thread, u64 address, u64 arguments, u64 result, u64 site, Call *call) {
+HOT u64 callee(Thread *thread, u64 address, u64 arguments, u64 result, u64 site, Call *call) {
   const Grid *grid = grid_of(block_of(thread));
   const u64(*needs)[2] = (void *)grid->signatures;
   u64 number = __builtin_rotateright64(address - grid->code, 4);
@@ -167,7 +149,7 @@ EXPORT u64 callee(Thread *thread, u64 address, u64 arguments, u64 result, u64 si
 }
 
 // A thread that keeps reading atomically may be waiting for another, above all if in vain.
-EXPORT void poll_at(Thread *thread, u64 address, u64 is_in_vain) {
+HOT void poll_at(Thread *thread, u64 address, u64 is_in_vain) {
   thread->patience -= is_in_vain && address == thread->polled ? 256 : 1;
   thread->polled = address;
   if (RARELY(thread->patience < 0)) give_way(thread);

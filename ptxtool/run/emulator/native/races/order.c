@@ -9,6 +9,7 @@
 INLINE u64 thread_agent(u64 block, u64 thread) { return block << 11 | thread; }
 INLINE u64 warp_agent(u64 block, u64 thread) { return thread_agent(block, 1024 + thread / WARP_SIZE); }
 INLINE u64 block_agent(u64 block) { return warp_agent(block, 1024); }
+INLINE u64 reading_agent(u64 block, u64 thread) { return warp_agent(block, thread) + 64; }
 INLINE Pool *pool_of(const Block *block) { return &block->core->clocks; }
 
 INLINE Knowledge *knowledge_of(const Thread *thread) {
@@ -31,10 +32,10 @@ static Time tick(Block *block) {
 
 void begin_order(Block *block) {
   if (block->has_knowledge) memset(block->knowledge, 0, block->size * sizeof(Knowledge));
-  block->known = nullptr, block->informed = 0, block->has_knowledge = false;
+  block->known = nullptr, block->informed = 0, block->has_knowledge = block->has_polled = false;
   lease_time(block);
   block->settled = block->now << TIME_SHIFT;
-  block->fresh = grid_of(block)->since << TIME_SHIFT;
+  block->fresh = block->since = grid_of(block)->since << TIME_SHIFT;
 }
 
 void learn(Thread *thread, Clock *clock) {
@@ -85,22 +86,32 @@ void order_exchange(Block *block, Warp *warp, u32 lanes) {
   FOR_EACH_BIT(lane, lanes) warp->exchanged[lane] = now;
 }
 
+static bool knows(const Thread *thread, u64 agent, Stamp stamp) {
+  const Block *block = block_of(thread);
+  return time_of(stamp) < known_until(block->known, agent) ||
+         (block->informed && time_of(stamp) < known_until(block->knowledge[thread->index].known, agent));
+}
+
 // By way of atomics, or of a barrier for only some warps.
 bool is_known(const Thread *thread, u64 owner, Stamp stamp) {
+  return knows(thread, block_agent(owner), stamp) || knows(thread, warp_agent(owner, thread_of(stamp)), stamp) ||
+         knows(thread, thread_agent(owner, thread_of(stamp)), stamp);
+}
+
+// Whether a read is over, though the model does not put it in order: it came before a shuffle or
+// vote, or before a barrier and a flag that its block then set. Thrust works in place by the second.
+bool has_been_read(const Thread *thread, u64 owner, Stamp read) {
   const Block *block = block_of(thread);
-  const Clock *clocks[] = {block->known, block->informed ? block->knowledge[thread->index].known : nullptr};
-  u64 other = thread_of(stamp);
-  u64 agents[] = {block_agent(owner), warp_agent(owner, other), thread_agent(owner, other)};
-  for (int clock = 0; clock < 2; clock++)
-    for (int agent = 0; clocks[clock] && agent < 3; agent++)
-      if (time_of(stamp) < known_until(clocks[clock], agents[agent])) return true;
-  return false;
+  if (knows(thread, reading_agent(owner, thread_of(read)), read)) return true;
+  if (owner != block->number) return block->has_polled && read < ((Stamp *)grid_of(block)->signalled)[owner];
+  return !((read ^ thread->stamp) & WARP_MASK) && time_of(read) < warp_of(thread)->exchanged[thread_of(read) % WARP_SIZE];
 }
 
 static View view_of(Thread *thread) {
   Block *block = block_of(thread);
   const Warp *warp = warp_of(thread);
-  View view = {knowledge_of(thread)->known, time_of(block->settled), warp->settled, tick(block)};
+  View view = {knowledge_of(thread)->known, time_of(block->settled), warp->settled,
+               warp->exchanged[thread->index % WARP_SIZE], tick(block)};
   view.known = joined(pool_of(block), view.known, block->known);
   Time settled = MAX(view.block, view.warp), *met = warp->met[thread->index % WARP_SIZE];
   for (u64 lane = 0; warp->last_partial > settled && lane < WARP_SIZE; lane++)
@@ -118,6 +129,8 @@ static Clock *clock_of(const Thread *thread, View *view) {
   Clock *clock = view->known;
   if (view->block) clock = raised(pool, clock, block_agent(block), view->block);
   if (view->warp > view->block) clock = raised(pool, clock, warp_agent(block, thread->index), view->warp);
+  if (view->warps_reads > MAX(view->block, view->warp))
+    clock = raised(pool, clock, reading_agent(block, thread->index), view->warps_reads);
   if (view->own) clock = raised(pool, clock, thread_agent(block, thread->index), view->own);
   *view = (View){clock};
   return clock;
@@ -155,36 +168,45 @@ EXPORT void fence(Thread *thread, u64 strength, u64 effects) {
   for (int scope = 0; scope < scopes_of(strength); scope++) own->fenced[scope] = view;
 }
 
-// An atomic or volatile access that has just been made, at a generic address. It counts as a write
-// only of the bytes that it `changed`, if it may be a narrower atomic in disguise.
+// A byte's or half's atomic is made from its word's, so that counts only for the bytes it changed.
+static void watch_atomic(Thread *thread, u64 address, u64 access, u64 changed, Call *call) {
+  if (access & MAY_OVERHANG) {
+    if (!changed) return;
+    u64 low = __builtin_ctzl(changed) / 8, high = (63 - __builtin_clzl(changed)) / 8;
+    u64 size = low == high ? 1 : low / 2 == high / 2 ? 2 : 4;
+    address += low & -size, access = (access & ~SIZE_MASK) | size;
+  }
+  if (!changed) access &= ~WRITE;
+  if (address < GLOBAL_END) watch_global(thread, address, access, call, 0, 0);
+  else watch_shared(thread, address - SHARED, access, call, 0, 0);
+}
+
+static bool has_fenced(const Thread *thread) {
+  const View *view = &block_of(thread)->knowledge[thread->index].fenced[NEAR];
+  return block_of(thread)->has_knowledge && (view->own || view->known);
+}
+
+// An atomic or volatile access that has just been made, at a generic address.
 EXPORT void synchronise(Thread *thread, u64 address, u64 access, u64 effects, u64 changed, Call *call) {
   Block *block = block_of(thread);
-  bool is_shared = is_in_window(address, SHARED);
-  if (address >= GLOBAL_END && !is_shared) return;
-  int scopes = is_shared ? 1 : scopes_of(strength_of(tag_of(access)));
+  bool is_global = address < GLOBAL_END, is_fenced = has_fenced(thread);
+  if (!is_global && !is_in_window(address, SHARED)) return;
+  int scopes = is_global ? scopes_of(strength_of(tag_of(access))) : 1;
   Table *tables[] = {&block->released, &block->core->released};
-  Knowledge *own = block->has_knowledge ? knowledge_of(thread) : nullptr;
-  bool has_fenced = own && (own->fenced[NEAR].own || own->fenced[NEAR].known);
-  // NVIDIA's guide has the last block to draw a ticket read the others' results, with no fence.
-  bool acquires = effects & EFFECT_ACQUIRES || (effects & EFFECT_DRAWS_TICKET && has_fenced && changed);
   Clock *before[SCOPES] = {};
+  // NVIDIA's guide has the last block to draw a ticket read the others' results, with no fence.
+  bool acquires = effects & EFFECT_ACQUIRES || (effects & EFFECT_DRAWS_TICKET && is_fenced && changed);
   for (int scope = 0; effects & EFFECT_OBSERVES && scope < scopes; scope++)
-    if (tables[scope]->count)
-      observe(thread, scope, before[scope] = released_at(tables[scope], address), acquires);
+    if (tables[scope]->count) observe(thread, scope, before[scope] = released_at(tables[scope], address), acquires);
+  if (is_global && effects == EFFECT_OBSERVES && !(access & WRITE)) block->has_polled = true;
+  if (is_global && effects == EFFECT_STORES) ((Stamp *)grid_of(block)->signalled)[block->number] = block->settled;
 
-  u64 first = address, watched = changed ? access : access & ~WRITE;
-  if (access & MAY_OVERHANG) {
-    u64 low = changed ? __builtin_ctzl(changed) / 8 : 0, high = changed ? (63 - __builtin_clzl(changed)) / 8 : 0;
-    u64 size = !changed ? 0 : low == high ? 1 : low / 2 == high / 2 ? 2 : 4;
-    first += low & -size, watched = (watched & ~SIZE_MASK) | size;
-  }
-  if (size_of(watched))
-    (is_shared ? watch_shared : watch_global)(thread, first - is_shared * SHARED, watched, call, 0, 0);
+  watch_atomic(thread, address, access, changed, call);
 
-  if (!(effects & EFFECT_STORES)) return;
-  Clock *past = effects & EFFECT_RELEASES ? past_of(thread) : nullptr;
-  for (int scope = 0; scope < scopes && (past || has_fenced || tables[NEAR]->count + tables[FAR]->count); scope++) {
-    Clock *released = past ? past : has_fenced ? clock_of(thread, &own->fenced[scope]) : nullptr;
-    release_at(block->core, tables[scope], address, joined(pool_of(block), before[scope], released));
+  Clock *past = effects & EFFECT_RELEASES && effects & EFFECT_STORES ? past_of(thread) : nullptr;
+  for (int scope = 0; effects & EFFECT_STORES && scope < scopes; scope++) {
+    Clock *own = past || !is_fenced ? past : clock_of(thread, &knowledge_of(thread)->fenced[scope]);
+    if (own || tables[scope]->count)
+      release_at(block->core, tables[scope], address, joined(pool_of(block), before[scope], own));
   }
 }

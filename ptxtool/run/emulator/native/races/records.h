@@ -27,6 +27,7 @@ enum { WRITTEN, READ, OTHER_READ, UPDATED, OTHER_UPDATE, PLANES };
 typedef struct {
   u64 start, stride;  // its first address, and the words in a plane
   Stamp *words, *bytes;
+  Stamp read, written;  // the start of the last launch that did each, to a global object
 } Shadow;
 
 // The odd size keeps the planes apart in the cache.
@@ -57,7 +58,7 @@ typedef struct {
 // All that came before some point in a thread. Few are ever released, so few are made into clocks.
 typedef struct {
   Clock *known;
-  Time block, warp, own;
+  Time block, warp, warps_reads, own;
 } View;
 
 enum { NEAR, FAR, SCOPES };  // within the block, and beyond it

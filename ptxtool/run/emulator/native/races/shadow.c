@@ -1,5 +1,5 @@
 // Compares each access with the earlier ones to the same memory, and then stamps that memory.
-#include "emulator.h"
+#include "races/quick.h"
 
 #define SMALL_SHADOW (256 << 10)
 #define LOCKS 256
@@ -17,20 +17,14 @@ typedef struct {
 typedef struct { Stamp *at; u64 stride; } Cell;
 #define IN(cell, plane) (cell).at[(plane) * (cell).stride]
 
-INLINE u64 owner_of(const Visit *visit, Stamp stamp) {
-  const Block *block = block_of(visit->thread);
-  const Grid *grid = grid_of(block);
-  if (visit->is_shared) return block->number;
-  return ((u32 *)grid->owners)[(time_of(stamp) - grid->since) >> LEASE_BITS];
-}
-
 enum { IN_ORDER, OTHER_LANE, OTHER_WARP, OTHER_BLOCK };
 
 // How far away the thread is that made an earlier access, unless that is in order with this one.
 INLINE int distance(const Visit *visit, Stamp earlier) {
   if (earlier < visit->settled) return IN_ORDER;
   const Block *block = block_of(visit->thread);
-  u64 owner = owner_of(visit, earlier), differs = earlier ^ visit->own;
+  u64 owner = visit->is_shared ? block->number : owner_of(block, earlier);
+  u64 differs = earlier ^ visit->own;
   int found = OTHER_BLOCK;
   if (owner == block->number) {
     if (earlier < block->settled || !(differs & THREAD_MASK)) return IN_ORDER;
@@ -55,8 +49,9 @@ static void check(Visit *visit, Stamp earlier, bool wrote) {
   u64 weaker = MIN(strength_of(earlier), strength_of(visit->own));
   int far = weaker == STRENGTH_DEVICE ? IN_ORDER : distance(visit, earlier);
   if (!far || (weaker == STRENGTH_BLOCK && far < OTHER_BLOCK)) return;
-  Time exchanged = warp_of(visit->thread)->exchanged[thread_of(earlier) % WARP_SIZE];
-  if (wrote || far != OTHER_LANE || time_of(earlier) >= exchanged) accuse(visit, earlier, wrote);
+  const Block *block = block_of(visit->thread);
+  u64 owner = far == OTHER_BLOCK ? owner_of(block, earlier) : block->number;
+  if (wrote || !has_been_read(visit->thread, owner, earlier)) accuse(visit, earlier, wrote);
 }
 
 INLINE void check_pair(Visit *visit, Cell cell, int plane) {
@@ -92,12 +87,10 @@ INLINE void visit_cell(Visit *visit, Cell cell, bool changes) {
   else if (has_updates && time_of(written) != LAST_TIME) IN(cell, WRITTEN) = written, has_updates = false;
 
   if (!visit->writes) {
-    bool is_read_only = written < visit->settled && !has_updates;
-    if (keep_pair(visit, cell, READ) == OTHER_BLOCK && is_read_only) IN(cell, READ) |= MARK;
+    if (keep_pair(visit, cell, READ) == OTHER_BLOCK) IN(cell, READ) |= MARK;
     return;
   }
   if (!agrees) check_pair(visit, cell, READ);
-  if (IN(cell, READ) & MARK) IN(cell, READ) &= ~MARK;
   if (!is_weak) keep_pair(visit, cell, UPDATED), IN(cell, WRITTEN) = MARK | written;
   else if (visit->is_copy) IN(cell, WRITTEN) = MARK | LAST_TIME << TIME_SHIFT | visit->own;
   else IN(cell, WRITTEN) = visit->own | (u64)agrees * STRENGTH_AGREED << NUMBER_BITS;
@@ -128,7 +121,6 @@ static void split(const Visit *visit, Cell word, Cell bytes) {
       for (int byte = 0; byte < 4; byte++) (&IN(bytes, plane))[byte] = IN(word, plane);
   }
   IN(word, WRITTEN) = SPLIT;
-  if (IN(word, READ) & MARK) IN(word, READ) &= ~MARK;
 }
 
 static bool is_settled(const Visit *visit, Cell bytes) {
@@ -143,6 +135,7 @@ static void visit_bytes(Visit *visit, Shadow *shadow, u64 offset, u64 size, u32 
   Cell word = {shadow->words + offset / 4, shadow->stride};
   Cell bytes = {shadow->bytes + offset / 4 * 4, 4 * shadow->stride};
   if (IN(word, WRITTEN) != SPLIT) split(visit, word, bytes);
+  else if (visit->writes && !visit->is_shared) check_pair(visit, word, READ);  // see reads_input()
   bool merges = size == 4 && is_settled(visit, bytes);
   for (u64 byte = 0; !merges && byte < size; byte++, changed >>= 8)
     visit_cell(visit, (Cell){shadow->bytes + offset + byte, bytes.stride}, changed & 255);
@@ -181,9 +174,20 @@ INLINE void visit_shared(Thread *thread, u64 address, u64 access, Call *call, co
   conclude(&visit, SHARED + address, access, call);
 }
 
-EXPORT void watch_shared(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
+__attribute__((noinline)) static void look_at_shared(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
   if (access & WRITE) visit_shared(thread, address, access, call, (u64[]){low, high}, true, false);
   else visit_shared(thread, address, access, call, nullptr, false, false);
+}
+
+INLINE bool is_plain(u64 access) { return size_of(access) >= 4 && strength_of(tag_of(access)) == STRENGTH_WEAK; }
+
+EXPORT void watch_shared(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
+  const Block *block = block_of(thread);
+  Stamp *cell = block->shadow.words + shared_offset(block, address) / 4, *end = cell + size_of(access) / 4;
+  Stamp own = thread->stamp | tag_of(access), settled = block->settled;
+  if (is_plain(access) && access & WRITE) while (cell < end && writes_shared(cell, own, settled)) cell++;
+  else if (is_plain(access)) while (cell < end && reads_shared(cell, own, settled)) cell++;
+  if (cell < end || !is_plain(access)) look_at_shared(thread, address, access, call, low, high);
 }
 
 void watch_copy(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
@@ -232,21 +236,38 @@ EXPORT void forget_accesses(Shadow *shadow) {
   free(shadow);
 }
 
+__attribute__((noinline)) static void look_at_global(Thread *thread, Shadow *shadow, u64 address, u64 access,
+                                                     const u8 *memory, const u64 *data, Visit *result) {
+  Visit visit = {thread, thread->stamp | tag_of(access), block_of(thread)->since};
+  if (access & WRITE) visit.writes = true, visit_all(&visit, shadow, address - shadow->start, size_of(access), memory, data);
+  else visit_all(&visit, shadow, address - shadow->start, size_of(access), memory, nullptr);
+  *result = visit;
+}
+
 EXPORT void watch_global(Thread *thread, u64 address, u64 access, Call *call, u64 low, u64 high) {
   const Block *block = block_of(thread);
-  const Grid *grid = grid_of(block);
   Slot *slot = (Slot *)block->slots + (address >> SLOT_BITS);
   Shadow *shadow = (Shadow *)slot->shadow;
   u64 size = size_of(access), data[] = {low, high};
   if (RARELY(!shadow || (size < 4 && !shadow->bytes))) shadow = shadow_for(thread, slot, size);
-  u8 *memory = (u8 *)address + slot->delta;
-  u32 *is_held = grid->is_parallel ? &locks[(address >> 10 ^ address >> SLOT_BITS) % LOCKS].is_held : nullptr;
+  Stamp own = thread->stamp | tag_of(access), since = block->since;
+  Stamp *use = access & WRITE ? &shadow->written : &shadow->read;
+  if (RARELY(*use != since)) __atomic_store_n(use, since, __ATOMIC_SEQ_CST);
+  Stamp *cell = shadow->words + (address - shadow->start) / 4, *end = cell + size / 4;
+  if (size >= 4 && shadow->written != since) {
+    while (cell < end && reads_input(cell, shadow->stride, own, block)) cell++;
+    if (cell == end) return;
+  }
+
+  u32 *is_held = grid_of(block)->is_parallel ? &locks[(address >> 10 ^ address >> SLOT_BITS) % LOCKS].is_held : nullptr;
   if (is_held) lock(is_held);
-  Visit visit = {thread, thread->stamp | tag_of(access), grid->since << TIME_SHIFT, false, access & WRITE};
-  if (access & WRITE) visit.writes = true, visit_all(&visit, shadow, address - shadow->start, size, memory, data);
-  else visit.writes = false, visit_all(&visit, shadow, address - shadow->start, size, memory, nullptr);
+  u8 *memory = (u8 *)address + slot->delta;
+  Visit visit;
+  visit.rival = 0;
+  while (is_plain(access) && cell < end && touches_own(cell, shadow, own, since, access & WRITE)) cell++;
+  if (cell < end || !is_plain(access)) look_at_global(thread, shadow, address, access, memory, data, &visit);
   // Another core has to see the value with the stamp, or it could not tell that it agrees.
-  if (is_held && access & WRITE && !visit.rival) memcpy(memory, data, size);
+  if (is_held && access & WRITE && !visit.rival) size == 4 ? memcpy(memory, data, 4) : memcpy(memory, data, size);
   if (is_held) unlock(is_held);
   conclude(&visit, address, access, call);
 }

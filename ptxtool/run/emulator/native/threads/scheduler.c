@@ -13,29 +13,32 @@ u64 nanoseconds();
 // From any stack. The launch is over.
 void give_up(Core *core, int outcome) { _longjmp(core->escape, outcome); }
 
-INLINE void resume(Core *core, Thread *thread) {
-  if (thread->state == STATE_NEW)
-    thread->context = (Context){thread->stack_top - RETURN_ADDRESS_SIZE, (u64)begin_thread};
-  thread->stamp = stamp_now(thread);
-  switch_context(&core->context, &thread->context);
-}
-
-// Until no lane can go on. False if one needs the host.
+// Each ready lane runs until it stops, and then starts the next. False if one needs the host.
 static bool run_lanes(Core *core, Block *block, Warp *warp) {
-  while (warp->ready) {
-    u32 lane = __builtin_ctz(warp->ready), bit = 1u << lane;
+  Context *first, **link = &first;
+  Stamp now = block->now << TIME_SHIFT;
+  FOR_EACH_BIT(lane, warp->ready) {
     Thread *thread = warp->lanes + lane;
-    resume(core, thread);
-    u8 state = thread->state;
-    if (state == STATE_BARRIER) warp->at_barrier |= bit;
-    else if (state == STATE_WARP) warp->meeting |= bit;
-    else if (state == STATE_DONE) warp->live &= ~bit, block->has_advanced = true;
-    else if (state == STATE_CONVERGE) warp->converging |= bit;
-    else if (state == STATE_PAUSED) warp->paused |= bit;
-    else return core->thread = (u64)thread, false;
-    warp->ready &= ~bit;
+    if (thread->state == STATE_NEW)
+      thread->context = (Context){thread->stack_top - RETURN_ADDRESS_SIZE, (u64)begin_thread};
+    thread->stamp = now | thread->index << TAG_BITS;
+    *link = &thread->context, link = &thread->next;
   }
-  return true;
+  *link = &core->context, core->thread = 0;
+  switch_context(&core->context, first);
+
+  u32 ran = warp->ready, in[STATE_CALL] = {};
+  if (core->thread) ran &= (1u << ((Thread *)core->thread - warp->lanes)) - 1;
+  u8 usual = warp->lanes[__builtin_ctz(warp->ready)].state;
+  u32 unusual = 0;
+  FOR_EACH_BIT(lane, ran) unusual |= (u32)((u8)warp->lanes[lane].state != usual) << lane;
+  if (ran) in[usual] = ran & ~unusual;
+  FOR_EACH_BIT(lane, unusual) in[(u8)warp->lanes[lane].state] |= 1u << lane;
+  warp->ready &= ~ran, warp->live &= ~in[STATE_DONE], warp->paused |= in[STATE_PAUSED];
+  warp->at_barrier |= in[STATE_BARRIER], warp->meeting |= in[STATE_WARP];
+  warp->converging |= in[STATE_CONVERGE];
+  block->has_advanced |= in[STATE_DONE];
+  return !core->thread;
 }
 
 static bool run_warp(Core *core, Block *block, Warp *warp) {
@@ -43,7 +46,7 @@ static bool run_warp(Core *core, Block *block, Warp *warp) {
     if (!run_lanes(core, block, warp)) return false;
     block->has_advanced |= warp->meeting && complete_meetings(block, warp);
     if (warp->converging) converge(block, warp);
-    collect_clocks(core);
+    if (core->clocks.made) collect_clocks(core);
   } while (warp->ready && !warp->paused);
   if (!warp->live) block->live &= ~(1u << (warp - block->warps));
   else if (warp->at_barrier == warp->live) arrive_at_barrier(block, warp);

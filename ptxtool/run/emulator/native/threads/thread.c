@@ -8,7 +8,7 @@ typedef u64 Function(Call *, void *result, u64, u64, u64, u64);
 
 INLINE void hand_over(Thread *thread, u64 state) {
   thread->state = state;
-  switch_context(&thread->context, &block_of(thread)->core->context);
+  switch_context(&thread->context, thread->next);
 }
 
 void begin_thread(Context *, Context *own) {
@@ -21,12 +21,12 @@ void begin_thread(Context *, Context *own) {
   __builtin_unreachable();
 }
 
+// For the host, while the other lanes wait.
 EXPORT u64 stop(u64 state, u64 first, u64 second, u64 site, Call *call) {
   Thread *thread = call->thread;
-  thread->first = first, thread->second = second;
-  thread->site = site, thread->call = (u64)call;
-  hand_over(thread, state);
-  return thread->result;
+  Core *core = block_of(thread)->core;
+  core->thread = (u64)thread, thread->next = &core->context;
+  return wait_as(thread, state, first, second, site, call);
 }
 
 // Let the others run. Turns vary in length, so that no thread always stops holding a lock.
