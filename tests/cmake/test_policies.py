@@ -82,3 +82,16 @@ def test_tools_from_the_environment_are_remembered(tmp_path):
     assert "(builtin), CUDA 12" in tree.configure()
     tree.build()
     assert b"sm_70" in tree.output("k.cubin").read_bytes()
+
+
+def test_a_test_can_do_without_the_race_check(tree):
+    tree.write("racy.c", "int count;\nint main(int argc, char **argv) { return ++count * (argc - 1); }")
+    tree.lists("""
+enable_testing()
+pyptx_add_executable(racy racy.c)
+pyptx_add_test(NAME checked COMMAND racy THREADS 2)
+pyptx_add_test(NAME unchecked COMMAND racy NO_RACE_CHECK THREADS 2)
+""")
+    tree.configure("-DCMAKE_BUILD_TYPE=Release", "-DPyPTX_TEST_DEVICE=cpu")
+    tree.build()
+    assert tree.ctest(status=8) == {"checked": "Failed", "unchecked": "Passed"}

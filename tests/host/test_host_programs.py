@@ -16,7 +16,7 @@ from ptxtool.run.host import calls, libraries
 from ptxtool.run.host.calls import table
 
 AS_DOCUMENTED = """properties arguments copies boxes symbols registered launches_do_not_block streams
-    threads forked refused_launches cooperative limits assertion trap"""
+    threads forked refused_launches cooperative limits system_atomics assertion trap"""
 EMPTY = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"
 
 
@@ -52,6 +52,7 @@ def test_the_runtime_does_what_its_documents_say(program, device):
         ("wild_and_never_waited_for", "invalid write of 4 bytes"),
         ("misaligned", "misaligned write"),
         ("hosts_pointer", "invalid write of 4 bytes"),
+        ("race", "data race on global memory"),
         ("deep_recursion", "stack overflow"),
     ],
 )

@@ -13,6 +13,7 @@ from ptxtool.run import KernelError, launch
 
 IDIOMS = {
     "same_value": 1,
+    "writing_back": 0,
     "volatile_reduction": sum(range(256)),
     "swap_loop": (math.prod(range(1, 512, 2)) - 1) % 2**32,
     "neighbouring_bytes": 63 + 127 + 191 + 255 + 4 * 6,
@@ -62,7 +63,7 @@ def test_passing_a_message(signal, poll, after, orders, across, tier):
     setp.ne.u32 %p1, %r2, {32 if across == "warps" else 1}; @%p1 ret;
     st.u32 [%out], 7; {signal}; ret;
     wait: {poll}; setp.eq.u32 %p1, %r1, 0; @%p1 bra wait;
-    {after} ld.u32 %r1, [%out]; st.u32 [%out+8], %r1;"""
+    {after} ld.u32 %r1, {FLAG}; ld.u32 %r1, [%out]; st.u32 [%out+8], %r1;"""
     ptx, shape = assembled(kernel(body)), {"block": 64} if across == "warps" else {"grid": 2}
     if across in orders:
         assert words(ptx, 3, **shape) == [7, 1, 7]
@@ -79,6 +80,10 @@ def test_passing_a_message(signal, poll, after, orders, across, tier):
             {"block": 32},
         ),
         ("st.u32 [%own], %t; vote.sync.any.pred %p1, 1, -1; ld.u32 %r1, [%out]", {"block": 32}),
+        (
+            "atom.add.u32 %r1, [%out], 1; setp.eq.u32 %p1, %t, 63; @%p1 ld.u32 %r2, [%out]",
+            {"block": 64},
+        ),
         ("red.cta.add.u32 [%out], 1", {"grid": 2}),
         ("st.volatile.u32 [%out], 1; ld.u32 %r1, [%out]", {"block": 2}),
         ("mov.u32 %r1, %ctaid.x; st.u8 [%out+1], %r1; ld.u32 %r1, [%out]", {"grid": 2}),

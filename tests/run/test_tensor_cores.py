@@ -23,7 +23,9 @@ ATOMS = [
     *(f"SM80_16x8x{k}_F32TF32TF32F32_TN" for k in (4, 8)),
     "SM80_8x8x4_F64F64F64F64_TN",
     *(f"SM80_{shape}_S32S8U8S32_TN" for shape in ("8x8x16", "16x8x16", "16x8x32")),
-    *(f"SM80_{shape}_S32U4S4S32_TN" for shape in ("8x8x32", "16x8x64")),  # CUTLASS 4.2 has a wrong layout for 16x8x32
+    *(
+        f"SM80_{shape}_S32U4S4S32_TN" for shape in ("8x8x32", "16x8x64")
+    ),  # CUTLASS 4.2 has a wrong layout for 16x8x32
     "SM80_8x8x128_S32U1U1S32_TN_ANDPOPC",
     "SM80_16x8x256_S32U1U1S32_TN_XORPOPC",
     "SM89_16x8x32_F32E4M3E5M2F32_TN",

@@ -30,6 +30,7 @@ SIZE_MASK = 63
 WRITE = 1 << 6
 MAY_OVERHANG = 1 << 7  # only its first byte has to be in the object
 REACH_SHIFT = 8
+OBSERVES = 1 << 11  # it is atomic or volatile, and what it reads is used
 TAG_SHIFT = 12
 # ATOMIC is generic, but the hardware has no atomics on local memory.
 Reach = IntEnum("Reach", "GENERIC ATOMIC GLOBAL SHARED CONST PARAM LOCAL", start=0)

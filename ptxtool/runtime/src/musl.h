@@ -17,12 +17,11 @@
 #undef weak_alias
 #define weak_alias(definition, alias) struct no_alias
 
-extern int __ptxtool_unread_errno;
 #undef errno
 #ifdef READS_ERRNO
 #define errno (*__errno_location())
 #else
-#define errno (*(__errno_location ? __errno_location() : &__ptxtool_unread_errno))
+#define errno (*(__errno_location ? __errno_location() : &(int){0}))
 #endif
 
 #define _ATOMIC_H

@@ -234,3 +234,27 @@ CASE(hosts_pointer) { static int own; fill<<<1, 1>>>(&own, 1), cudaDeviceSynchro
 CASE(unsupported) { cudaGraph_t graph; CHECK(cudaGraphCreate(&graph, 0) == cudaErrorNotSupported); }
 CASE(endless) { wait_for<<<1, 1>>>(managed(1)), printf("%d\n", getpid()), fflush(stdout), cudaDeviceSynchronize(); }
 CASE(killed) { abort(); }
+
+__global__ void count_with_the_host(int *p) {
+  for (int i = 0; i < 100000; i++) atomicAdd_system(p, 1);
+  atomicAdd_system(p + 1, 1);
+}
+
+CASE(system_atomics) {
+  int *counts, own = 0;
+  OK(cudaMallocManaged(&counts, 8));
+  counts[0] = counts[1] = 0;
+  count_with_the_host<<<1, 8>>>(counts);
+  for (; __atomic_load_n(counts + 1, __ATOMIC_RELAXED) < 8; own++) __atomic_fetch_add(counts, 1, __ATOMIC_RELAXED);
+  OK(cudaDeviceSynchronize());
+  CHECK(counts[0] == own + 800000);
+}
+
+__global__ void write_together(int *p) { *p = threadIdx.x; }
+
+CASE(race) {
+  int *p;
+  OK(cudaMalloc(&p, 4));
+  write_together<<<1, 2>>>(p);
+  cudaDeviceSynchronize();
+}

@@ -13,6 +13,11 @@ KERNEL(same_value) {
   if (has_large) out[0] = seen + 1;
 }
 
+KERNEL(writing_back) {
+  volatile int width = out[0];
+  out[0] = width;
+}
+
 KERNEL(volatile_reduction) {
   __shared__ int part[64];
   volatile int *each = part;
@@ -26,7 +31,7 @@ KERNEL(volatile_reduction) {
 
 __device__ void multiply(unsigned *product, unsigned factor) {
   unsigned old = *product, assumed;
-  do old = atomicCAS(product, assumed = old, (assumed + 1) * factor - 1);
+  do assumed = old, old = atomicCAS(product, assumed, (assumed + 1) * factor - 1);
   while (old != assumed);
 }
 

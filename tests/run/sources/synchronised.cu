@@ -115,6 +115,7 @@ KERNEL(last_block_sums) {
   }
   NEEDED(__syncthreads());
   if (is_last && threadIdx.x < BLOCKS) atomicAdd(out, scratch[1 + threadIdx.x]);
+  if (is_last && !threadIdx.x) scratch[0] = 0;
 }
 
 KERNEL(locked_sum) {

@@ -1,4 +1,4 @@
-"""Atomics. No other thread runs between a load and the store after it."""
+"""Atomics. No other thread of the device runs between a load and the store after it."""
 
 from collections.abc import Callable
 
@@ -38,10 +38,13 @@ def _atomic(op: Operation) -> None:
     # Compilers make a byte's atomic from its word's, which may reach past the object's end.
     may_overhang = size == 4 and name in ("cas", "and", "or", "xor")
     access = Access(op, reach, address, width * size, True, ordering.scope_of(op), may_overhang)
+    access = access._replace(observes=bool(at) and op.site not in op.frame.unused_results)
     pointer, changed = access.locate(), address.like(0)
     columns = [op.elements(at + 1 + i, width) for i in range(2 if name == "cas" else 1)]
     rows = [[op.read(text, op.type) for text in row] for row in zip(*columns, strict=True)]
     for index, operands in enumerate(rows):
+        attempt = op.code.label()
+        op.code.emit(f"br label %{attempt}\n{attempt}:")
         old = load(op, op.type, pointer, index * size)
         if op.type is F32:
             is_global = op.code.constant(PRED, 0) if reach == "shared" else address < GLOBAL_END
@@ -53,7 +56,10 @@ def _atomic(op: Operation) -> None:
         if may_overhang:
             Access(op, reach, address + _last_byte_of(old ^ new), 1, writes=True).locate()
         changed |= (old ^ new if may_overhang else new.bits().ne(old.bits())).cast(U64)
-        store(op, new, pointer, index * size)
+        if op.has("sys") and size <= 8:
+            _swap_or_retry(op.frame.offset(pointer, index * size), old, new, attempt)
+        else:
+            store(op, new, pointer, index * size)
         if at:
             op.write(op.elements(0, width)[index], old)
     effects = address.like(Effect.OBSERVES | Effect.STORES | ordering.effects_of(op))
@@ -63,6 +69,14 @@ def _atomic(op: Operation) -> None:
         effects |= Effect.DRAWS_TICKET
     access.synchronise(effects, changed)
     access.poll(changed.eq(0).cast(U64))  # most likely an attempt on a lock
+
+
+def _swap_or_retry(pointer: str, old: Value, new: Value, attempt: str) -> None:
+    """A host program's threads do run meanwhile."""
+    code, onward = old.code, old.code.label()
+    outcome = code.name(f"cmpxchg ptr {pointer}, {old.bits()}, {new.bits()} seq_cst seq_cst")
+    swapped = code.name(f"extractvalue {{i{old.type.bits}, i1}} {outcome}, 1")
+    code.emit(f"br i1 {swapped}, label %{onward}, label %{attempt}\n{onward}:")
 
 
 def _last_byte_of(word: Value) -> Value:

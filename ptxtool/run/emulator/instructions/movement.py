@@ -70,18 +70,16 @@ def _source(op: Operation, size: int) -> str:
     is_swapped = op.operand(1) in op.frame.swapped
     access = access._replace(may_overhang=is_swapped and size == 4)
     if is_strong(op):
-        access = access._replace(strength=scope_of(op))
+        access = access._replace(strength=scope_of(op), observes=True)
         access.poll()
         pointer = access.locate()
         access.synchronise(Effect.OBSERVES | effects_of(op), 0)
         return pointer
     if op.site not in op.frame.guesses:
         return access.read()
-    return (
-        access.locate()
-        if op.frame.guesses[op.site]
-        else access._replace(strength=Strength.DEVICE).read()
-    )
+    if is_swapped or op.frame.guesses[op.site]:
+        return access.locate()
+    return access._replace(strength=Strength.DEVICE).read()
 
 
 def _widened_load(op: Operation, width: int, size: int) -> None:

@@ -66,7 +66,8 @@ struct Block {
   Gathering gatherings[BARRIERS];
   Clock *known;  // by all its threads
   u32 informed;  // a mask of the warps in which a thread knows more
-  bool has_knowledge, has_copies, has_polled;
+  bool has_knowledge, has_copies;
+  bool has_polled[SCOPES];  // shared and global memory, by atomic or volatile reads
   Knowledge *knowledge;  // of each thread
   Copies *copies;
   Table released;  // for readers in the block

@@ -19,6 +19,7 @@ class Access(NamedTuple):
     writes: bool = False
     strength: Strength = Strength.WEAK
     may_overhang: bool = False
+    observes: bool = False
 
     @property
     def is_watched(self) -> bool:
@@ -31,6 +32,7 @@ class Access(NamedTuple):
             number = numbers.setdefault(site, len(numbers))
         tag = self.strength << abi.NUMBER_BITS | number
         flags = abi.WRITE * self.writes | abi.MAY_OVERHANG * self.may_overhang
+        flags |= abi.OBSERVES * self.observes
         reach = Reach[self.reach.upper()] << abi.REACH_SHIFT
         return f"i64 {site << 32 | tag << abi.TAG_SHIFT | reach | flags | self.size}"
 

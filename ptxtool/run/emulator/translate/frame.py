@@ -40,6 +40,7 @@ class Frame:
         self.local_size, self.local_align = 0, 1
         self.moves_stack = False
         self.swapped: set[str] = set()  # the addresses of its compare-and-swaps, as written
+        self.unused_results: set[int] = set()  # the sites of atomics that have such
         self.guesses: dict[int, bool] = {}  # the loads that feed those
         size = sum(each.size for each in function.results)
         self.result = "%result" if result_in_memory(size) else self.buffer("result", 8)

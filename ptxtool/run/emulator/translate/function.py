@@ -5,9 +5,12 @@ head of a loop, it asks for hot code that begins at that very place, hands it th
 returns when that code does.
 """
 
+import re
+from collections import Counter
 from itertools import pairwise
 
 from ptxtool.formats.ptx.body import Statement, read_body
+from ptxtool.formats.ptx.declarations import NAME
 from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.run.emulator.abi import CALL_THREAD, REGISTER_ARGUMENTS, UNDEFINED_BYTE, State, padded
 from ptxtool.run.emulator.instructions import decode
@@ -28,6 +31,13 @@ _ITERATIONS_PER_TURN = 1 << 16  # so that even a loop that never ends lets Pytho
 def translate(linkage: Linkage, number: int, name: str, entry: int | None) -> str:
     """Quick code (entry None), or hot code that begins at START or at a statement."""
     return _Translation(linkage, number, entry).text(name)
+
+
+def _unused_results(statements: list[Statement]) -> set[int]:
+    atomics = [each for each in statements if each.opcode.startswith("atom") and each.operands]
+    operands = " ".join(" ".join(each.operands) for each in statements) if atomics else ""
+    mentions = Counter(re.findall(NAME, operands))
+    return {each.site for each in atomics if mentions[each.operands[0]] == 1}
 
 
 class _Translation:
@@ -55,6 +65,7 @@ class _Translation:
         parameters = {each.name: each for each in frame.offsets if each.space == "param"}
         if frame.linkage.checks_races:
             frame.guesses = frame.linkage.guesses.among(self._statements)
+            frame.unused_results = _unused_results(self._statements)
         for index, statement in enumerate(self._statements):
             _, scope, _, opcode, operands, _ = statement
             if opcode.startswith(("bra", "brx")) and operands:

@@ -32,7 +32,8 @@ static Time tick(Block *block) {
 
 void begin_order(Block *block) {
   if (block->has_knowledge) memset(block->knowledge, 0, block->size * sizeof(Knowledge));
-  block->known = nullptr, block->informed = 0, block->has_knowledge = block->has_polled = false;
+  block->known = nullptr, block->informed = 0, block->has_knowledge = false;
+  block->has_polled[NEAR] = block->has_polled[FAR] = false;
   lease_time(block);
   block->settled = block->now << TIME_SHIFT;
   block->fresh = block->since = grid_of(block)->since << TIME_SHIFT;
@@ -103,7 +104,7 @@ bool is_known(const Thread *thread, u64 owner, Stamp stamp) {
 bool has_been_read(const Thread *thread, u64 owner, Stamp read) {
   const Block *block = block_of(thread);
   if (knows(thread, reading_agent(owner, thread_of(read)), read)) return true;
-  if (owner != block->number) return block->has_polled && read < ((Stamp *)grid_of(block)->signalled)[owner];
+  if (owner != block->number) return block->has_polled[FAR] && read < ((Stamp *)grid_of(block)->signalled)[owner];
   return !((read ^ thread->stamp) & WARP_MASK) && time_of(read) < warp_of(thread)->exchanged[thread_of(read) % WARP_SIZE];
 }
 
@@ -198,7 +199,7 @@ EXPORT void synchronise(Thread *thread, u64 address, u64 access, u64 effects, u6
   bool acquires = effects & EFFECT_ACQUIRES || (effects & EFFECT_DRAWS_TICKET && is_fenced && changed);
   for (int scope = 0; effects & EFFECT_OBSERVES && scope < scopes; scope++)
     if (tables[scope]->count) observe(thread, scope, before[scope] = released_at(tables[scope], address), acquires);
-  if (is_global && effects == EFFECT_OBSERVES && !(access & WRITE)) block->has_polled = true;
+  if (access & OBSERVES && !changed) block->has_polled[is_global] = true;
   if (is_global && effects == EFFECT_STORES) ((Stamp *)grid_of(block)->signalled)[block->number] = block->settled;
 
   watch_atomic(thread, address, access, changed, call);

@@ -24,7 +24,8 @@ INLINE bool reads_shared(Stamp *cell, Stamp own, Stamp settled) {
   return true;
 }
 
-INLINE bool writes_shared(Stamp *cell, Stamp own, Stamp settled) {
+INLINE bool writes_shared(Stamp *cell, Stamp own, Stamp settled, bool changes) {
+  if (!changes && cell[READ * SHARED_STRIDE] >= settled) return false;
   if (!is_behind(cell[WRITTEN], own, settled) || !is_behind(cell[READ * SHARED_STRIDE], own, settled) ||
       !is_behind(cell[OTHER_READ * SHARED_STRIDE], own, settled))
     return false;
@@ -55,10 +56,11 @@ INLINE bool is_past(Stamp earlier, Stamp own, Stamp since) {
 }
 
 // Of a word that no other thread has used.
-INLINE bool touches_own(Stamp *cell, const Shadow *shadow, Stamp own, Stamp since, bool writes) {
+INLINE bool touches_own(Stamp *cell, const Shadow *shadow, Stamp own, Stamp since, bool writes, bool changes) {
   fetch_ahead(cell);
   if (!is_past(cell[WRITTEN], own, since)) return false;
   Stamp last = shadow->read == since ? cell[READ * shadow->stride] & ~MARK : 0;
+  if (last >= since && writes && !changes) return false;
   if (last >= since && !(is_past(last, own, since) && cell[OTHER_READ * shadow->stride] < since)) return false;
   cell[writes ? WRITTEN : READ * shadow->stride] = own;
   return true;

@@ -12,6 +12,7 @@ typedef unsigned long long Stamp;
 #define THREAD_MASK (1023ul << TAG_BITS)
 #define WARP_MASK (992ul << TAG_BITS)
 // On a write it means that the quick checks will not do. On a read, that more add nothing.
+// On an update, that an atomic or volatile read has seen it.
 #define MARK (1ull << 63)
 
 INLINE Time time_of(Stamp stamp) { return stamp >> TIME_SHIFT & LAST_TIME; }

@@ -8,7 +8,7 @@ typedef struct {
   Thread *thread;
   Stamp own;
   Stamp settled;  // lower stamps are in order with everything
-  bool is_shared, writes, is_copy;
+  bool is_shared, writes, observes, is_copy;
   Stamp rival;  // the earlier access, if there is a race
   bool rival_wrote;
 } Visit;
@@ -72,7 +72,16 @@ INLINE int keep_pair(Visit *visit, Cell cell, int plane) {
   return MAX(far, farther);
 }
 
-// Threads may all write the same value, and each may then read it.
+// An update comes before whatever follows a read that has seen it, with no fence.
+static void check_updates(Visit *visit, Cell cell) {
+  bool is_seen = IN(cell, UPDATED) & MARK && block_of(visit->thread)->has_polled[!visit->is_shared];
+  if (!is_seen || visit->observes) check_pair(visit, cell, UPDATED);
+  if (visit->observes && visit->writes) IN(cell, UPDATED) = IN(cell, OTHER_UPDATE) = 0;
+  else if (visit->observes) IN(cell, UPDATED) |= MARK;
+}
+
+// Threads may all write the same value, and each may then read it. To write back a value that has
+// been read, as C++ streams do with their width, is only to read it again.
 INLINE void visit_cell(Visit *visit, Cell cell, bool changes) {
   Stamp written = IN(cell, WRITTEN) & ~MARK;
   bool has_updates = IN(cell, WRITTEN) & MARK, is_weak = strength_of(visit->own) == STRENGTH_WEAK;
@@ -83,10 +92,11 @@ INLINE void visit_cell(Visit *visit, Cell cell, bool changes) {
     agrees = visit->writes && is_weak && !changes && (is_awaited ? visit->is_copy : far || was_agreed);
     if (far && !agrees && (visit->writes || !was_agreed || far == OTHER_WARP)) accuse(visit, written, true);
   }
-  if (has_updates && IN(cell, UPDATED) >= visit->settled) check_pair(visit, cell, UPDATED);
-  else if (has_updates && time_of(written) != LAST_TIME) IN(cell, WRITTEN) = written, has_updates = false;
+  if (has_updates && (IN(cell, UPDATED) & ~MARK) >= visit->settled) check_updates(visit, cell);
+  else if (has_updates && time_of(written) != LAST_TIME) IN(cell, WRITTEN) = written;
 
-  if (!visit->writes) {
+  bool writes_back = is_weak && !changes && !agrees && !visit->is_copy && (IN(cell, READ) & ~MARK) >= visit->settled;
+  if (!visit->writes || writes_back) {
     if (keep_pair(visit, cell, READ) == OTHER_BLOCK) IN(cell, READ) |= MARK;
     return;
   }
@@ -125,7 +135,7 @@ static void split(const Visit *visit, Cell word, Cell bytes) {
 
 static bool is_settled(const Visit *visit, Cell bytes) {
   for (Cell byte = bytes; byte.at < bytes.at + 4; byte.at++) {
-    Stamp written = IN(byte, WRITTEN), updated = written & MARK ? IN(byte, UPDATED) : 0;
+    Stamp written = IN(byte, WRITTEN), updated = written & MARK ? IN(byte, UPDATED) & ~MARK : 0;
     if (MAX(MAX(written & ~MARK, updated), IN(byte, READ) & ~MARK) >= visit->settled) return false;
   }
   return true;
@@ -169,7 +179,7 @@ INLINE void conclude(const Visit *visit, u64 address, u64 access, Call *call) {
 INLINE void visit_shared(Thread *thread, u64 address, u64 access, Call *call, const u64 *data, bool writes, bool is_copy) {
   Block *block = block_of(thread);
   u64 offset = shared_offset(block, address);
-  Visit visit = {thread, thread->stamp | tag_of(access), block->settled, true, writes, is_copy};
+  Visit visit = {thread, thread->stamp | tag_of(access), block->settled, true, writes, access & OBSERVES, is_copy};
   visit_all(&visit, &block->shadow, offset, size_of(access), (u8 *)block->shared + offset, data);
   conclude(&visit, SHARED + address, access, call);
 }
@@ -185,7 +195,11 @@ EXPORT void watch_shared(Thread *thread, u64 address, u64 access, Call *call, u6
   const Block *block = block_of(thread);
   Stamp *cell = block->shadow.words + shared_offset(block, address) / 4, *end = cell + size_of(access) / 4;
   Stamp own = thread->stamp | tag_of(access), settled = block->settled;
-  if (is_plain(access) && access & WRITE) while (cell < end && writes_shared(cell, own, settled)) cell++;
+  const u32 *memory = (u32 *)block->shared + (cell - block->shadow.words);
+  if (is_plain(access) && access & WRITE) {
+    bool changes = *memory != (u32)low;
+    while (cell < end && writes_shared(cell, own, settled, changes)) cell++;
+  }
   else if (is_plain(access)) while (cell < end && reads_shared(cell, own, settled)) cell++;
   if (cell < end || !is_plain(access)) look_at_shared(thread, address, access, call, low, high);
 }
@@ -238,7 +252,7 @@ EXPORT void forget_accesses(Shadow *shadow) {
 
 __attribute__((noinline)) static void look_at_global(Thread *thread, Shadow *shadow, u64 address, u64 access,
                                                      const u8 *memory, const u64 *data, Visit *result) {
-  Visit visit = {thread, thread->stamp | tag_of(access), block_of(thread)->since};
+  Visit visit = {thread, thread->stamp | tag_of(access), block_of(thread)->since, .observes = access & OBSERVES};
   if (access & WRITE) visit.writes = true, visit_all(&visit, shadow, address - shadow->start, size_of(access), memory, data);
   else visit_all(&visit, shadow, address - shadow->start, size_of(access), memory, nullptr);
   *result = visit;
@@ -264,7 +278,10 @@ EXPORT void watch_global(Thread *thread, u64 address, u64 access, Call *call, u6
   u8 *memory = (u8 *)address + slot->delta;
   Visit visit;
   visit.rival = 0;
-  while (is_plain(access) && cell < end && touches_own(cell, shadow, own, since, access & WRITE)) cell++;
+  if (is_plain(access)) {
+    bool writes = access & WRITE, changes = writes && *(u32 *)memory != (u32)low;
+    while (cell < end && touches_own(cell, shadow, own, since, writes, changes)) cell++;
+  }
   if (cell < end || !is_plain(access)) look_at_global(thread, shadow, address, access, memory, data, &visit);
   // Another core has to see the value with the stamp, or it could not tell that it agrees.
   if (is_held && access & WRITE && !visit.rival) size == 4 ? memcpy(memory, data, 4) : memcpy(memory, data, size);
