@@ -85,7 +85,9 @@ def test_tools_from_the_environment_are_remembered(tmp_path):
 
 
 def test_a_test_can_do_without_the_race_check(tree):
-    tree.write("racy.c", "int count;\nint main(int argc, char **argv) { return ++count * (argc - 1); }")
+    tree.write(
+        "racy.c", "int count;\nint main(int argc, char **argv) { return ++count * (argc - 1); }"
+    )
     tree.lists("""
 enable_testing()
 pyptx_add_executable(racy racy.c)

@@ -1,6 +1,7 @@
 """How programs and kernels start, stop and share the library between threads."""
 
 from array import array
+from pathlib import Path
 
 import pytest
 from support import CUDA12, KERNEL, Project
@@ -183,3 +184,10 @@ def test_a_plain_printf_still_gives_way_to_the_users(project, capfd):
         project.link("k.ptx", project.compile("k.c", PLAIN), project.compile("own.c", own)), "k", 7
     )
     assert capfd.readouterr().out == "mine\n"
+
+
+def test_threads_that_share_the_library_do_not_race(project):
+    text = (Path(__file__).parent / "programs" / "together.cpp").read_text()
+    program = project.program("together.cpp", text, "-std=c++20")
+    for case in range(9):
+        project.ptxtool("run", "--blocks", 2, "--threads", 40, program, case)

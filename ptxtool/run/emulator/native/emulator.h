@@ -49,6 +49,7 @@ void observe(Thread *, int scope, Clock *, bool acquires);
 bool is_known(const Thread *, u64 block, Stamp);
 bool has_been_read(const Thread *, u64 block, Stamp);
 
+Shadow *shadow_for(Thread *, Slot *, u64 size);
 void watch_global(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);
 void watch_shared(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);
 void watch_copy(Thread *, u64 address, u64 access, Call *, u64 low, u64 high);

@@ -4,9 +4,15 @@
 #include "races/records.h"
 #include "system.h"
 
-typedef struct { SLOT_HEAD; } Slot;
-typedef struct { SPAN_HEAD; } Span;
-typedef struct { u64 stack, counter, frame; } Context;
+typedef struct {
+  SLOT_HEAD;
+} Slot;
+typedef struct {
+  SPAN_HEAD;
+} Span;
+typedef struct {
+  u64 stack, counter, frame;
+} Context;
 typedef struct Thread Thread;
 typedef struct Block Block;
 typedef struct Core Core;
@@ -17,13 +23,15 @@ typedef struct Call {
   Thread *thread;
 } Call;
 
-typedef struct { GRID_HEAD; } Grid;
+typedef struct {
+  GRID_HEAD;
+} Grid;
 
 struct Thread {
   THREAD_HEAD;
   Context context;
   Context *next;  // which runs when it stops: another lane's, or its core's
-  Stamp stamp;  // for its accesses, without a tag
+  Stamp stamp;    // for its accesses, without a tag
   u64 stack_top, stack_floor;
   u64 polled;  // the address of its last atomic or volatile read
   s64 patience;
@@ -68,7 +76,7 @@ struct Block {
   u32 informed;  // a mask of the warps in which a thread knows more
   bool has_knowledge, has_copies;
   bool has_polled[SCOPES];  // shared and global memory, by atomic or volatile reads
-  Knowledge *knowledge;  // of each thread
+  Knowledge *knowledge;     // of each thread
   Copies *copies;
   Table released;  // for readers in the block
   Warp warps[WARP_SIZE];

@@ -101,8 +101,6 @@ int ffs(int bits) { return __builtin_ffs(bits); }
 int ffsl(long bits) { return __builtin_ffsl(bits); }
 int ffsll(long long bits) { return __builtin_ffsll(bits); }
 
-int __ptxtool_unread_errno;
-
 #include "errno/strerror.c"
 #include "string/strerror_r.c"
 #include "string/strverscmp.c"

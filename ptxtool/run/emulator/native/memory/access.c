@@ -98,7 +98,8 @@ HOT void *read_global(Thread *thread, u64 address, u64 access, Call *call) {
   void *host = in_slot(thread, address, access, call);
   const Block *block = block_of(thread);
   const Shadow *shadow = (Shadow *)block->slots[address >> SLOT_BITS].shadow;
-  if (size_of(access) != 4 || !shadow || shadow->read != block->since || shadow->written == block->since ||
+  if (size_of(access) != 4 || !shadow || shadow->read != block->since ||
+      shadow->written == block->since ||
       !reads_input(shadow->words + (address - shadow->start) / 4, shadow->stride,
                    thread->stamp | tag_of(access), block))
     watch_global(thread, address, access, call, 0, 0);
@@ -160,7 +161,8 @@ EXPORT void *locate_window(Thread *thread, u64 address, u64 access, Call *call) 
   const Block *block = block_of(thread);
   const Grid *grid = grid_of(block);
   if (is_in_window(address, SHARED))
-    return (u8 *)block->shared + in_span(block->shared_spans, address - SHARED, address, access, call);
+    return (u8 *)block->shared +
+           in_span(block->shared_spans, address - SHARED, address, access, call);
   require(!(access & WRITE), address, access, call);
   if (is_in_window(address, CONST))
     return (void *)in_span((Span *)grid->constant_spans, address - CONST, address, access, call);
@@ -172,7 +174,8 @@ EXPORT void *reach_generic(Thread *thread, u64 address, u64 access, Call *call, 
     return access & WRITE ? write_global(thread, address, access, call, low, high)
                           : read_global(thread, address, access, call);
   void *host = locate_window(thread, address, access, call);
-  if (is_in_window(address, SHARED)) watch_shared(thread, address - SHARED, access, call, low, high);
+  if (is_in_window(address, SHARED))
+    watch_shared(thread, address - SHARED, access, call, low, high);
   return host;
 }
 #endif

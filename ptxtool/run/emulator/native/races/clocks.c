@@ -13,7 +13,9 @@ struct Chunk {
 INLINE u64 branch_of(u64 agent, u64 height) { return agent >> 4 * height & 15; }
 INLINE bool has_room(u64 height, u64 agent) { return !(agent >> 4 * height >> 4); }
 
-static void recycle(Pool *pool, Clock *clock) { clock->below[0] = pool->unused, pool->unused = clock; }
+static void recycle(Pool *pool, Clock *clock) {
+  clock->below[0] = pool->unused, pool->unused = clock;
+}
 
 static Clock *stored(Pool *pool, const Clock *value) {
   if (!pool->unused) {
@@ -58,8 +60,10 @@ Clock *joined(Pool *pool, Clock *a, Clock *b) {
   Clock result = *a;
   bool is_a = true, is_b = a->height == b->height;
   if (!is_b) result.below[0] = joined(pool, a->below[0], b);
-  else if (a->height) for (int i = 0; i < 16; i++) result.below[i] = joined(pool, a->below[i], b->below[i]);
-  else for (int i = 0; i < 16; i++) result.times[i] = MAX(a->times[i], b->times[i]);
+  else if (a->height)
+    for (int i = 0; i < 16; i++) result.below[i] = joined(pool, a->below[i], b->below[i]);
+  else
+    for (int i = 0; i < 16; i++) result.times[i] = MAX(a->times[i], b->times[i]);
   for (int i = 0; i < 16; i++)
     is_a &= result.times[i] == a->times[i], is_b &= result.times[i] == b->times[i];
   return is_b ? b : is_a ? a : stored(pool, &result);
@@ -99,7 +103,8 @@ void clear_table(Table *table) {
 static u64 mark(Clock *clock) {
   if (!clock || clock->is_marked) return 0;
   u64 count = clock->is_marked = true;
-  if (clock->height) for (int i = 0; i < 16; i++) count += mark(clock->below[i]);
+  if (clock->height)
+    for (int i = 0; i < 16; i++) count += mark(clock->below[i]);
   return count;
 }
 
@@ -112,7 +117,8 @@ static u64 mark_table(const Table *table) {
 
 static u64 mark_block(const Block *block) {
   u64 work = block->size + mark(block->known) + mark_table(&block->released);
-  for (int number = 0; number < BARRIERS; number++) work += mark(block->gatherings[number].departed);
+  for (int number = 0; number < BARRIERS; number++)
+    work += mark(block->gatherings[number].departed);
   for (u64 index = 0; block->has_knowledge && index < block->size; index++) {
     const Knowledge *own = &block->knowledge[index];
     work += mark(own->known);
@@ -127,7 +133,8 @@ void collect_clocks(Core *core) {
   Pool *pool = &core->clocks;
   if (pool->made < MAX(FEWEST_TO_COLLECT, pool->kept)) return;
   pool->kept = mark_table(&core->released) + mark_block((Block *)core->block);
-  for (const Block *block = core->first; block; block = block->next) pool->kept += mark_block(block);
+  for (const Block *block = core->first; block; block = block->next)
+    pool->kept += mark_block(block);
   pool->made = 0, pool->unused = nullptr;
   for (struct Chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
     for (Clock *clock = chunk->clocks; clock < chunk->clocks + CHUNK_CLOCKS; clock++) {

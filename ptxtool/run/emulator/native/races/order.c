@@ -7,7 +7,9 @@
 #define LEASE (1ul << LEASE_BITS)
 
 INLINE u64 thread_agent(u64 block, u64 thread) { return block << 11 | thread; }
-INLINE u64 warp_agent(u64 block, u64 thread) { return thread_agent(block, 1024 + thread / WARP_SIZE); }
+INLINE u64 warp_agent(u64 block, u64 thread) {
+  return thread_agent(block, 1024 + thread / WARP_SIZE);
+}
 INLINE u64 block_agent(u64 block) { return warp_agent(block, 1024); }
 INLINE u64 reading_agent(u64 block, u64 thread) { return warp_agent(block, thread) + 64; }
 INLINE Pool *pool_of(const Block *block) { return &block->core->clocks; }
@@ -73,7 +75,8 @@ void order_lanes(Block *block, Warp *warp, u32 lanes) {
   share_knowledge(block, warp, lanes);
   if (lanes == warp->live) return (void)(warp->settled = now);
   FOR_EACH_BIT(lane, lanes)
-    for (int other = 0; other < WARP_SIZE; other++) met[other] = MAX(met[other], warp->met[lane][other]);
+    for (int other = 0; other < WARP_SIZE; other++)
+      met[other] = MAX(met[other], warp->met[lane][other]);
   FOR_EACH_BIT(lane, lanes) met[lane] = now;
   FOR_EACH_BIT(lane, lanes) memcpy(warp->met[lane], met, sizeof met);
   warp->last_partial = now;
@@ -90,22 +93,27 @@ void order_exchange(Block *block, Warp *warp, u32 lanes) {
 static bool knows(const Thread *thread, u64 agent, Stamp stamp) {
   const Block *block = block_of(thread);
   return time_of(stamp) < known_until(block->known, agent) ||
-         (block->informed && time_of(stamp) < known_until(block->knowledge[thread->index].known, agent));
+         (block->informed &&
+          time_of(stamp) < known_until(block->knowledge[thread->index].known, agent));
 }
 
 // By way of atomics, or of a barrier for only some warps.
 bool is_known(const Thread *thread, u64 owner, Stamp stamp) {
-  return knows(thread, block_agent(owner), stamp) || knows(thread, warp_agent(owner, thread_of(stamp)), stamp) ||
+  return knows(thread, block_agent(owner), stamp) ||
+         knows(thread, warp_agent(owner, thread_of(stamp)), stamp) ||
          knows(thread, thread_agent(owner, thread_of(stamp)), stamp);
 }
 
 // Whether a read is over, though the model does not put it in order: it came before a shuffle or
-// vote, or before a barrier and a flag that its block then set. Thrust works in place by the second.
+// vote, or before a barrier and a flag that its block then set. Thrust works in place by the
+// second.
 bool has_been_read(const Thread *thread, u64 owner, Stamp read) {
   const Block *block = block_of(thread);
   if (knows(thread, reading_agent(owner, thread_of(read)), read)) return true;
-  if (owner != block->number) return block->has_polled[FAR] && read < ((Stamp *)grid_of(block)->signalled)[owner];
-  return !((read ^ thread->stamp) & WARP_MASK) && time_of(read) < warp_of(thread)->exchanged[thread_of(read) % WARP_SIZE];
+  if (owner != block->number)
+    return block->has_polled[FAR] && read < ((Stamp *)grid_of(block)->signalled)[owner];
+  return !((read ^ thread->stamp) & WARP_MASK) &&
+         time_of(read) < warp_of(thread)->exchanged[thread_of(read) % WARP_SIZE];
 }
 
 static View view_of(Thread *thread) {
@@ -129,7 +137,8 @@ static Clock *clock_of(const Thread *thread, View *view) {
   u64 block = block_of(thread)->number;
   Clock *clock = view->known;
   if (view->block) clock = raised(pool, clock, block_agent(block), view->block);
-  if (view->warp > view->block) clock = raised(pool, clock, warp_agent(block, thread->index), view->warp);
+  if (view->warp > view->block)
+    clock = raised(pool, clock, warp_agent(block, thread->index), view->warp);
   if (view->warps_reads > MAX(view->block, view->warp))
     clock = raised(pool, clock, reading_agent(block, thread->index), view->warps_reads);
   if (view->own) clock = raised(pool, clock, thread_agent(block, thread->index), view->own);
@@ -188,7 +197,8 @@ static bool has_fenced(const Thread *thread) {
 }
 
 // An atomic or volatile access that has just been made, at a generic address.
-EXPORT void synchronise(Thread *thread, u64 address, u64 access, u64 effects, u64 changed, Call *call) {
+EXPORT void synchronise(Thread *thread, u64 address, u64 access, u64 effects, u64 changed,
+                        Call *call) {
   Block *block = block_of(thread);
   bool is_global = address < GLOBAL_END, is_fenced = has_fenced(thread);
   if (!is_global && !is_in_window(address, SHARED)) return;
@@ -196,11 +206,14 @@ EXPORT void synchronise(Thread *thread, u64 address, u64 access, u64 effects, u6
   Table *tables[] = {&block->released, &block->core->released};
   Clock *before[SCOPES] = {};
   // NVIDIA's guide has the last block to draw a ticket read the others' results, with no fence.
-  bool acquires = effects & EFFECT_ACQUIRES || (effects & EFFECT_DRAWS_TICKET && is_fenced && changed);
+  bool acquires =
+      effects & EFFECT_ACQUIRES || (effects & EFFECT_DRAWS_TICKET && is_fenced && changed);
   for (int scope = 0; effects & EFFECT_OBSERVES && scope < scopes; scope++)
-    if (tables[scope]->count) observe(thread, scope, before[scope] = released_at(tables[scope], address), acquires);
+    if (tables[scope]->count)
+      observe(thread, scope, before[scope] = released_at(tables[scope], address), acquires);
   if (access & OBSERVES && !changed) block->has_polled[is_global] = true;
-  if (is_global && effects == EFFECT_STORES) ((Stamp *)grid_of(block)->signalled)[block->number] = block->settled;
+  if (is_global && effects == EFFECT_STORES)
+    ((Stamp *)grid_of(block)->signalled)[block->number] = block->settled;
 
   watch_atomic(thread, address, access, changed, call);
 

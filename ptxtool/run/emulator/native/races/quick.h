@@ -1,5 +1,5 @@
 // The commonest cases of a weak access to a word, in a few instructions. Each gives false, and
-// changes nothing, where shadow.c has to take a closer look.
+// changes nothing, where visit.h has to take a closer look.
 #pragma once
 #include "emulator.h"
 
@@ -26,7 +26,8 @@ INLINE bool reads_shared(Stamp *cell, Stamp own, Stamp settled) {
 
 INLINE bool writes_shared(Stamp *cell, Stamp own, Stamp settled, bool changes) {
   if (!changes && cell[READ * SHARED_STRIDE] >= settled) return false;
-  if (!is_behind(cell[WRITTEN], own, settled) || !is_behind(cell[READ * SHARED_STRIDE], own, settled) ||
+  if (!is_behind(cell[WRITTEN], own, settled) ||
+      !is_behind(cell[READ * SHARED_STRIDE], own, settled) ||
       !is_behind(cell[OTHER_READ * SHARED_STRIDE], own, settled))
     return false;
   cell[WRITTEN] = own;
@@ -44,8 +45,10 @@ INLINE bool reads_input(Stamp *cell, u64 stride, Stamp own, const Block *block) 
     fetch_ahead(cell + READ * stride), fetch_ahead(cell + OTHER_READ * stride);
     return cell[READ * stride] = own, true;
   }
-  if ((last ^ own) >> (TIME_SHIFT + LEASE_BITS) == 0) return keep_reader(cell, stride, own, block->settled), true;
-  if (last & MARK || block->known || block->informed || owner_of(block, last) == block->number) return false;
+  if ((last ^ own) >> (TIME_SHIFT + LEASE_BITS) == 0)
+    return keep_reader(cell, stride, own, block->settled), true;
+  if (last & MARK || block->known || block->informed || owner_of(block, last) == block->number)
+    return false;
   cell[OTHER_READ * stride] = last, cell[READ * stride] = MARK | own;
   return true;
 }
@@ -56,12 +59,14 @@ INLINE bool is_past(Stamp earlier, Stamp own, Stamp since) {
 }
 
 // Of a word that no other thread has used.
-INLINE bool touches_own(Stamp *cell, const Shadow *shadow, Stamp own, Stamp since, bool writes, bool changes) {
+INLINE bool touches_own(Stamp *cell, const Shadow *shadow, Stamp own, Stamp since, bool writes,
+                        bool changes) {
   fetch_ahead(cell);
   if (!is_past(cell[WRITTEN], own, since)) return false;
   Stamp last = shadow->read == since ? cell[READ * shadow->stride] & ~MARK : 0;
   if (last >= since && writes && !changes) return false;
-  if (last >= since && !(is_past(last, own, since) && cell[OTHER_READ * shadow->stride] < since)) return false;
+  if (last >= since && !(is_past(last, own, since) && cell[OTHER_READ * shadow->stride] < since))
+    return false;
   cell[writes ? WRITTEN : READ * shadow->stride] = own;
   return true;
 }

@@ -52,7 +52,10 @@ typedef struct {
 
 // The clock that has been released at each address.
 typedef struct {
-  struct Entry { u64 address; Clock *clock; } *entries;
+  struct Entry {
+    u64 address;
+    Clock *clock;
+  } *entries;
   u64 count, room;
 } Table;
 

@@ -30,7 +30,8 @@ static void open_barrier(Block *block, Gathering *gathering) {
     u64 result = kind >= BARRIER_POPC ? tally(block, gathering->waiting, kind) : 0;
     FOR_EACH_BIT(index, gathering->waiting) {
       Warp *warp = &block->warps[index];
-      if (kind >= BARRIER_POPC) FOR_EACH_BIT(lane, warp->arrived) warp->lanes[lane].result = result;
+      if (kind >= BARRIER_POPC)
+        FOR_EACH_BIT(lane, warp->arrived) warp->lanes[lane].result = result;
       warp->ready |= warp->arrived, warp->arrived = 0;
     }
   }

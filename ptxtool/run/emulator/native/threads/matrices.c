@@ -3,9 +3,15 @@
 
 #define MOST_ELEMENTS 4096  // of one matrix
 
-typedef struct { PERMUTATION_HEAD; } Permutation;
-typedef struct { FRAGMENT_HEAD; } Fragment;
-typedef struct { PRODUCT_HEAD; } Product;
+typedef struct {
+  PERMUTATION_HEAD;
+} Permutation;
+typedef struct {
+  FRAGMENT_HEAD;
+} Fragment;
+typedef struct {
+  PRODUCT_HEAD;
+} Product;
 
 INLINE void permute_units(Thread *lanes, const Permutation *how, u64 size) {
   const u16 *source = (u16 *)how->sources;
@@ -31,13 +37,15 @@ INLINE double decoded(const Fragment *format, const u8 *data, u64 index) {
   memcpy(&word, data + index * bits / 8, 8);
   if (bits == 64) return as_double(word);
   word = word >> index * bits % 8 << (64 - bits);
-  if (!format->fraction) return format->is_signed ? (s64)word >> (64 - bits) : (s64)(word >> (64 - bits));
+  if (!format->fraction)
+    return format->is_signed ? (s64)word >> (64 - bits) : (s64)(word >> (64 - bits));
   // A tf32 has the exponent of an f32, and ignores the lower bits of its fraction.
   u64 width = bits == 32 ? 8 : bits - 1 - format->fraction;
   u64 magnitude = word << 1 >> (64 - width - format->fraction);
   u64 all_ones = (1ul << (width + format->fraction)) - 1;
   u64 infinity = all_ones >> format->fraction << format->fraction;
-  double value = as_double(magnitude << (52 - format->fraction)) * two_to(1024 - (1 << (width - 1)));
+  double value =
+      as_double(magnitude << (52 - format->fraction)) * two_to(1024 - (1 << (width - 1)));
   if (RARELY(magnitude >= infinity) && (format->has_infinity || magnitude == all_ones))
     value = magnitude == infinity ? __builtin_inf() : __builtin_nan("");
   return as_double(__builtin_bit_cast(u64, value) | (word & 1ul << 63));
@@ -84,9 +92,13 @@ static void accumulate(const Product *how, const double *a, const double *b, dou
     for (u64 inner = 0; inner < how->k; inner++) {
       double left = *a++;
       const double *right = b + inner * n;
-      if (is_double) for (u64 j = 0; j < n; j++) c[j] = __builtin_fma(left, right[j], c[j]);
-      else if (how->is_xor) for (u64 j = 0; j < n; j++) c[j] += left != right[j];
-      else for (u64 j = 0; j < n; j += 8) for (u64 i = j; i < j + 8; i++) c[i] += left * right[i];
+      if (is_double)
+        for (u64 j = 0; j < n; j++) c[j] = __builtin_fma(left, right[j], c[j]);
+      else if (how->is_xor)
+        for (u64 j = 0; j < n; j++) c[j] += left != right[j];
+      else
+        for (u64 j = 0; j < n; j += 8)
+          for (u64 i = j; i < j + 8; i++) c[i] += left * right[i];
     }
 }
 

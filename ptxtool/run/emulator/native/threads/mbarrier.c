@@ -9,7 +9,7 @@ typedef union {
     u64 pending : 20, expected : 20;
     s64 bytes : 21;  // of copies that have yet to come
     u64 phase : 1;
-    u64 is_unseen : 1;  // nobody has waited for the last phase yet
+    u64 is_unseen : 1;   // nobody has waited for the last phase yet
     u64 is_invalid : 1;  // as in memory that is undefined
   };
 } Mbarrier;

@@ -37,7 +37,8 @@ static u64 reduced(u8 kind, const Thread *lanes, u32 members) {
 // False unless the whole warp is at one instruction.
 static bool work_on_matrices(u8 kind, Thread *lanes, u32 members) {
   if (members != FULL_WARP) return false;
-  FOR_EACH_BIT(lane, members) if (lanes[lane].site != lanes->site) return false;
+  FOR_EACH_BIT(lane, members)
+    if (lanes[lane].site != lanes->site) return false;
   kind == COLLECTIVE_PERMUTE ? permute(lanes) : multiply(lanes);
   return true;
 }
@@ -69,8 +70,8 @@ bool complete_meetings(Block *block, Warp *warp) {
     u8 kind = wait >> 8;
     exchange(kind, warp->lanes, members);
     if (grid_of(block)->checks_races)
-      (kind == COLLECTIVE_SYNC || kind == COLLECTIVE_PERMUTE ? order_lanes
-                                                             : order_exchange)(block, warp, members);
+      (kind == COLLECTIVE_SYNC || kind == COLLECTIVE_PERMUTE ? order_lanes : order_exchange)(
+          block, warp, members);
     warp->meeting &= ~members, warp->ready |= members;
   }
   return warp->meeting != before;
