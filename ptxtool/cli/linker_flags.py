@@ -12,8 +12,9 @@ _HARMLESS = re.compile(
     r"|Bdynamic|(no-)?pie|rdynamic|export-dynamic|(no-)?warn-common|build-id(=\S+)?|sort-common"
     r"|(en|dis)able-new-dtags|eh-frame-hdr|(no-)?demangle|(no-)?color-diagnostics|hash-style=\S+|lto-O\d|icf=(none|safe))"
     r"|-[()]|-O[0-3sgz]?|-Ofast|-g\S*|-f(?!use-ld|sanitize=|profile|coverage)\S+|-W\S*|-w|-[DUI].+"
-    r"|--?(std|stdlib|rtlib|cuda-feature|cuda-path-ignore-env|resource-dir|rpath(-link)?)=\S*"
+    r"|--?(std|stdlib|rtlib|unwindlib|cuda-feature|cuda-path-ignore-env|resource-dir|rpath(-link)?)=\S*"
     r"|-(s|M?MD|pthread|pipe|ansi|pedantic\S*|m64|nogpu\w+|nostd\w*inc\S*|emit-llvm|Qunused-arguments)"
+    r"|-nostdlib\+\+|--cuda-path="  # LLVM's runtimes give an empty path if they find no toolkit
     r"|--target=nvptx64\S*|--no-cuda-version-check|-(isystem|idirafter|iquote|stdlib\+\+-isystem).+",
     re.S,
 )

@@ -25,8 +25,10 @@ def main(argv: list[str]) -> int:
     parser = Parser("run", __doc__, "%(prog)s [options] PROGRAM [ARG...]")
     add = parser.add_argument
     add("--device", type=str.lower, choices=DEVICES, default="auto", help="auto prefers a GPU")
-    add("--blocks", metavar="N", type=positive, default=1, help="blocks that run main()")
-    add("--threads", metavar="N", type=positive, default=1, help="threads in each block")
+    for name, purpose in ("blocks", "blocks that run main()"), ("threads", "threads in each block"):
+        add(f"--{name}", f"--{name}-x", metavar="N", type=positive, default=1, help=purpose)
+        for axis in "yz":
+            add(f"--{name}-{axis}", metavar="N", type=positive, default=1, help=f"and along {axis}")
     add("--stack-size", metavar="BYTES", type=_size, help="each thread's stack, such as 128K")
     add("--heap-size", metavar="BYTES", type=_size, help="for malloc in device code")
     add(
@@ -37,6 +39,7 @@ def main(argv: list[str]) -> int:
         help="the GPU that a host program sees",
     )
     add("--no-race-check", action="store_true", help="let the emulator pass data races")
+    add("--print-resource-usage", action="store_true", help="list what each kernel uses first")
     add("--quiet", action="store_true", help="do not say which device was chosen")
     add(
         "command",
@@ -48,17 +51,26 @@ def main(argv: list[str]) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         parser.error("no program to run")
+    grid = args.blocks, args.blocks_y, args.blocks_z
+    geometry = Geometry(grid, (args.threads, args.threads_y, args.threads_z)).checked()
+    is_alone = geometry == Geometry()
     if path := host.find(command[0]):
+        if not is_alone:
+            raise UsageError(
+                f"{command[0]} is a host program, which chooses its own blocks and threads"
+            )
         _run_host_program(args, path, command)
     if args.arch:
         parser.error("--arch is for a host program; a device program runs as it was linked")
-    geometry = Geometry((args.blocks, 1, 1), (args.threads, 1, 1)).checked()
     image = LoadableImage(command[0])
+    for kernel in image.figures.values() if args.print_resource_usage else ():
+        sizes = f"{kernel.stack} bytes of stack, {kernel.shared} of shared memory"
+        print(f"{kernel.name}: {kernel.registers} registers, {sizes}", file=sys.stderr)
     # Python's handlers cannot run while the driver waits for a kernel, and nothing needs tidying.
-    for number in signal.SIGINT, signal.SIGTERM:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGPIPE:
         signal.signal(number, signal.SIG_DFL)
     # A lone thread can race only with its own copies.
-    can_race = args.blocks * args.threads > 1 or bool(image.ptx and "cp.async" in image.ptx.text)
+    can_race = not is_alone or bool(image.ptx and "cp.async" in image.ptx.text)
     limits = _limits(args, Limits().heap_size, can_race)
     with closing(open_device(args.device, image, limits)) as device:
         if args.device == "auto" and not args.quiet:
@@ -68,10 +80,6 @@ def main(argv: list[str]) -> int:
 
 
 def _run_host_program(args: argparse.Namespace, path: Path, command: list[str]) -> NoReturn:
-    if args.blocks * args.threads > 1:
-        raise UsageError(
-            f"{command[0]} is a host program, which chooses its own blocks and threads"
-        )
     if args.device == "gpu":
         CudaDriver()  # raises if there is none
     has_gpu = args.device == "gpu" or (args.device == "auto" and installed_architectures())

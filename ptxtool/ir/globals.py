@@ -72,6 +72,10 @@ class Global:
         return self._prefix[3] == "hidden"
 
     @property
+    def is_protected(self) -> bool:
+        return self._prefix[3] == "protected"
+
+    @property
     def options(self) -> Attributes:
         """What follows a function's parameters or a variable's value."""
         raise NotImplementedError

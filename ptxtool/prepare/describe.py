@@ -158,6 +158,7 @@ class _Reader:
             linkage=_LINKAGES.get(item.linkage, summary.STRONG),
             comdat=self._comdats.get(item.name, ""),
             hidden=item.is_hidden,
+            protected=item.is_protected,
             used=name in self.used,
             discardable=item.linkage.startswith("linkonce"),
         )

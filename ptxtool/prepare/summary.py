@@ -20,6 +20,7 @@ class Symbol(NamedTuple):
     addresses: Sequence[str] = ()  # the symbols that it uses in other ways
     comdat: str = ""
     hidden: bool = False
+    protected: bool = False
     used: bool = False  # __attribute__((used))
     slots: Mapping[str, Sequence[int]] = {}  # see slots.py
     # Functions

@@ -1,7 +1,7 @@
 """What a GPU and the emulator have in common, and the choice between them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from ptxtool.errors import NoGpu, UsageError, message, suggestion
@@ -49,15 +49,35 @@ class Geometry(NamedTuple):
         return self
 
 
+class Services(NamedTuple):
+    """What the host does for a running kernel."""
+
+    serve: Callable[[], int]  # takes a step in each call that is due; 0 if none was
+    prompt: range  # a thread that polls these addresses is alone in its call
+
+
+class Exit(Exception):
+    """A service ends the program, with this status, whatever its other threads are doing."""
+
+
 class Device(Protocol):
     """One image, loaded."""
 
     description: str
+    services: Services | None  # served during each launch
 
     def allocate(self, data: bytes, label: str) -> int:
         """Copy data to new global memory. The label names it in a report of a wild access."""
 
     def free(self, address: int) -> None: ...
+
+    def share(self, size: int) -> tuple[int, memoryview]:
+        """Zeroed memory that the host can use while a kernel does: its address, and a view."""
+
+    def allocate_meanwhile(self, size: int) -> int:
+        """For a running kernel. 0 if there is no room."""
+
+    def free_meanwhile(self, address: int) -> None: ...
 
     def read(self, address: int, size: int) -> bytes: ...
 

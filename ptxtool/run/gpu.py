@@ -3,15 +3,18 @@
 import ctypes
 import os
 import sys
+import time
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
-from ptxtool.errors import KernelError, message
+from ptxtool.errors import KernelError, ToolError, message
 from ptxtool.formats.ptx.declarations import Declaration
 from ptxtool.gpus import CudaDriver
-from ptxtool.run.device import Geometry, Limits
+from ptxtool.run.device import Geometry, Limits, Services
 from ptxtool.run.image import LoadableImage
 
+_EAGER, _NAP = 0.02, 0.0005  # seconds after a call without sleeping, and of each sleep
 _STACK_SIZE = 64 << 10
 _PRINTF_BUFFER_SIZE = 64 << 20  # it is a ring: the driver drops what does not fit
 
@@ -22,6 +25,8 @@ class Gpu:
     def __init__(self, image: LoadableImage, limits: Limits) -> None:
         self._cuda = cuda = CudaDriver()
         self._image = image
+        self.services: Services | None = None
+        self._is_running = False
         self._device = cuda.devices[0]
         name = cuda("cuDeviceGetName", 256, self._device).partition(b"\0")[0].decode()
         self.description = f"GPU ({name}, sm_{cuda.architecture(self._device)})"
@@ -62,6 +67,27 @@ class Gpu:
 
     def free(self, address: int) -> None:
         self._call("cuMemFree", address)
+
+    def share(self, size: int) -> tuple[int, memoryview]:
+        start = int(self._call("cuMemHostAlloc", size, self._cuda.api.CU_MEMHOSTALLOC_DEVICEMAP))
+        ctypes.memset(start, 0, size)
+        view = memoryview((ctypes.c_char * size).from_address(start)).cast("B")
+        return int(self._call("cuMemHostGetDevicePointer", start, 0)), view
+
+    @cached_property
+    def _side_stream(self) -> Any:
+        """Any other way to allocate would wait for the kernel, which waits for the memory."""
+        return self._call("cuStreamCreate", self._cuda.api.CUstream_flags.CU_STREAM_NON_BLOCKING)
+
+    def allocate_meanwhile(self, size: int) -> int:
+        stream, full = self._side_stream, "CUDA_ERROR_OUT_OF_MEMORY"
+        address = self._call("cuMemAllocAsync", size or 1, stream, absent=full)
+        self._call("cuStreamSynchronize", stream)
+        return int(address or 0)
+
+    def free_meanwhile(self, address: int) -> None:
+        if address:
+            self._call("cuMemFreeAsync", address, self._side_stream, error=KernelError)
 
     def read(self, address: int, size: int) -> bytes:
         data = bytearray(size)
@@ -112,6 +138,8 @@ class Gpu:
                 self._call("cuLaunchCooperativeKernel", function, *shape, stream, table)
             else:
                 self._call("cuLaunchKernel", function, *shape, stream, table, 0)
+            if self.services:
+                self._serve_until_done(self.services, stream)
             self._call("cuCtxSynchronize", error=KernelError)
         except KernelError as error:
             advice = f"in kernel '{kernel}'; '--device cpu' can show the source line"
@@ -119,7 +147,27 @@ class Gpu:
         finally:
             ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # the driver's printf
 
+    def _serve_until_done(self, services: Services, stream: Any) -> None:
+        self._is_running, last_call = True, time.monotonic()
+        while self._is_running:
+            if services.serve():
+                last_call = time.monotonic()
+                continue
+            self._is_running = self._is_busy(stream)
+            if time.monotonic() - last_call > _EAGER:
+                time.sleep(_NAP)
+        while services.serve():  # a last call may have needed no answer
+            pass
+
+    def _is_busy(self, stream: Any) -> bool:
+        """A fault ends the wait too, and the next call reports it."""
+        try:
+            return self._call("cuStreamQuery", stream, absent="CUDA_ERROR_NOT_READY") is None
+        except ToolError:
+            return False
+
     def close(self) -> None:
-        if self._context is not None:
+        """A kernel that nobody serves any more would hold this up, so it ends with the process."""
+        if self._context is not None and not self._is_running:
             self._cuda.api.cuCtxDestroy(self._context)
             self._context = None

@@ -4,8 +4,9 @@ import struct
 from collections.abc import Sequence
 
 from ptxtool.errors import InputError, message
-from ptxtool.run.device import Device, Geometry, exit_status
+from ptxtool.run.device import Device, Exit, Geometry, exit_status
 from ptxtool.run.image import LoadableImage
+from ptxtool.run.services.clients import connected
 
 _ONE_THREAD = Geometry()
 _INT, _POINTER = struct.Struct("<i").pack, struct.Struct("<Q").pack
@@ -22,17 +23,24 @@ def run_program(
     status = device.allocate(_INT(0), "the exit status")
     main = [_INT(len(argv)), _strings(device, argv, "argv"), _strings(device, envp, "envp")]
     steps = [("_begin", _ONE_THREAD, main), ("_start", geometry, [*main, _POINTER(status)])]
-    steps.append(("_end", _ONE_THREAD, []))
+    # LLVM 19's _end takes main's result, and exits with it.
+    ends_with_status = bool(device.parameters("_end"))
+    steps.append(("_end", _ONE_THREAD, [_INT(0)] * ends_with_status))
     for kernel, _, arguments in reversed(steps):
         _require(device, image, kernel, arguments)
     if _fill_table(device, image, "init"):
         steps.insert(0, ("nvptx$device$init", _ONE_THREAD, []))
     if _fill_table(device, image, "fini"):
         steps.append(("nvptx$device$fini", _ONE_THREAD, []))
-    for step in steps:
-        device.launch(*step)
-        if (early := exit_status(device)) is not None:
-            return early & 0xFF
+    with connected(device, image) as device.services:
+        for kernel, shape, arguments in steps:
+            given = [device.read(status, 4)] if kernel == "_end" and arguments else arguments
+            try:
+                device.launch(kernel, shape, given)
+            except Exit as early:
+                return int(early.args[0])
+            if (stopped := exit_status(device)) is not None:
+                return stopped & 0xFF
     return device.read(status, 1)[0]
 
 
@@ -49,7 +57,8 @@ def _require(device: Device, image: LoadableImage, kernel: str, arguments: list[
         raise InputError(
             message(
                 f"{image.name}: the start-up kernel '{kernel}' has the wrong parameters",
-                "expected _begin(argc, argv, envp), _start(argc, argv, envp, status) and _end()",
+                "expected _begin(argc, argv, envp), _start(argc, argv, envp, status),"
+                " and _end() or _end(status)",
             )
         )
 

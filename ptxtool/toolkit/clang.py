@@ -17,6 +17,8 @@ from ptxtool.toolkit.cuda import Toolkit
 
 Language = Literal["c", "c++", "cuda"]
 
+# What an older clang knows. It would complain of a later version, and then lack most built-ins.
+_NEWEST_PTX = {15: 75, 16: 78, 17: 81, 18: 83, 19: 85, 20: 87, 21: 88}
 # As Linux on Arm has them.
 _UNSIGNED_CHARACTERS = ["-funsigned-char", "-Xclang=-fwchar-type=int", "-Xclang=-fno-signed-wchar"]
 
@@ -93,6 +95,9 @@ def language_flags(
 def standalone_flags(
     clang: Clang, language: Literal["c", "c++"], ptx_version: int, *, libc: bool = True
 ) -> list[str]:
+    ptx_version = min(
+        ptx_version, _NEWEST_PTX.get(int(clang.version.partition(".")[0]), ptx_version)
+    )
     # distcc overlooks --target=, and does not send out a compile with -flto.
     flags = ["-target", TRIPLE, "-emit-llvm", *_common_flags(language, ptx_version, libc)]
     return flags + ([f"-resource-dir={clang.resource_dir}"] if clang.resource_dir else [])

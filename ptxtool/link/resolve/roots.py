@@ -65,7 +65,9 @@ def _of_unit(unit: Unit, for_a_host: bool) -> list[Definition]:
         symbol = definition.symbol
         is_public_alias = symbol.kind == ALIAS and symbol.linkage != LOCAL
         is_kept_data = is_nameable(symbol) and (symbol.for_the_host or not symbol.discardable)
-        is_users = not unit.is_ours and (is_public_alias or (for_a_host and is_kept_data))
+        # Start-up code makes a variable protected for its loader to fill.
+        is_looked_up = is_kept_data and (for_a_host or symbol.protected)
+        is_users = not unit.is_ours and (is_public_alias or is_looked_up)
         if symbol.kind == KERNEL or symbol.used or not unit.is_ir or is_users:
             found.append(definition)
     return found

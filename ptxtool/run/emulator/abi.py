@@ -96,6 +96,7 @@ class Grid(ctypes.Structure):
         *_words("stack_size largest_frame"),
         *_words("workspace_high workspace_low"),  # halves of an address, in a cooperative launch
         *_words("code function_count entries signatures"),  # function n is at code + 16 n
+        *_words("is_served prompt prompt_size"),  # as in Services
         *_words("checks_races is_parallel since time owners signalled"),
     )
 
@@ -112,6 +113,7 @@ class Outcome(IntEnum):
     FINISHED = 0
     BREATH = auto()  # it has run for a while
     REQUEST = auto()  # a thread needs the host, or has failed
+    IDLE = auto()  # its threads may be waiting for the host's services
     DEADLOCK = auto()
     DIVERGED = auto()  # two threads of a warp are at different barriers
     OUT_OF_MEMORY = auto()
@@ -131,6 +133,7 @@ class State(IntEnum):
     # It needs the host, at once.
     CALL = auto()  # to a function without code: one of the driver's, or one not yet compiled
     HOT = auto()
+    MAIL = auto()  # it waits for the answer to a call of its own
     # It has failed.
     WILD_ACCESS = auto()
     WILD_CALL = auto()

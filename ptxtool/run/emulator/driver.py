@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 
+from ptxtool.errors import KernelError
 from ptxtool.run.emulator.memory import Addresses, Memory
 from ptxtool.run.emulator.printf import render
 
 
-class Misuse(Exception):
+class Misuse(KernelError):
     """Device code asked for something that makes no sense."""
 
 
@@ -31,8 +32,8 @@ class Driver:
         # Each gets memory as its caller sees that, then arguments of these widths in bits.
         self.functions: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
             "vprintf": (self._vprintf, (64, 64)),
-            "malloc": (self._malloc, (64,)),
-            "free": (self._free, (64,)),
+            "malloc": (lambda _, size: self.allocate(size), (64,)),
+            "free": (self.release, (64,)),
             "__assertfail": (self._assertfail, (64, 64, 32, 64)),
         }
 
@@ -46,7 +47,7 @@ class Driver:
         self._write(2 if format in self.stderr_formats else 1, text)
         return count
 
-    def _malloc(self, _: Addresses, size: int) -> int:
+    def allocate(self, size: int) -> int:
         self.has_allocated = True
         if _cost(size) > self.heap_size - self._heap_used:
             return 0
@@ -59,7 +60,7 @@ class Driver:
         self._heap_used += _cost(size)
         return address
 
-    def _free(self, seen: Addresses, address: int) -> int:
+    def release(self, seen: Addresses, address: int) -> int:
         if address in self._heap:
             self._heap_used -= self._heap.pop(address)
             self._memory.free(address)

@@ -9,7 +9,7 @@ from ptxtool import occupancy
 from ptxtool.errors import InputError, UsageError, message
 from ptxtool.formats.cubin import Kernel
 from ptxtool.formats.ptx.module import Function
-from ptxtool.run.device import MAX_STACK_SIZE, Geometry
+from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Services
 from ptxtool.run.emulator.abi import MAX_RESIDENT_BLOCKS, MAX_RESIDENT_THREADS
 from ptxtool.run.emulator.translate.linkage import parameter_offsets
 
@@ -22,6 +22,7 @@ class Launch(NamedTuple):
     parameters: bytes
     stack_size: int = MAX_STACK_SIZE
     is_cooperative: bool = False
+    services: Services | None = None
 
 
 def packed(kernel: Function, arguments: Sequence[bytes]) -> bytes:

@@ -74,10 +74,13 @@ class LoadedModule:
             _GRID_WORKSPACE, "the grid's barrier"
         )
         grid.workspace_high, grid.workspace_low = divmod(workspace, 1 << 32)
-        serve = partial(self._requests.serve, Windows(kernel.shared, self.symbols.constants))
+        windows = Windows(kernel.shared, self.symbols.constants)
+        serve = partial(self._requests.serve, windows, launch.services)
         context.begin_launch()
         try:
             context.cores.run(serve, lambda: kernel.uses.has_independent_blocks)
+            while launch.services and launch.services.serve():  # a call that needed no answer
+                pass
         finally:
             if workspace:
                 context.memory.free(workspace)
@@ -91,6 +94,12 @@ class LoadedModule:
         grid.stack_size, grid.largest_frame = launch.stack_size, self._largest_frame
         grid.code, grid.function_count = symbols.code, len(symbols.functions)
         grid.entries, grid.signatures = self._jit.linkage.entries, self._jit.signatures
+        prompt = launch.services.prompt if launch.services else range(0)
+        grid.is_served, grid.prompt, grid.prompt_size = (
+            bool(launch.services),
+            prompt.start,
+            len(prompt),
+        )
         grid.constant_spans = symbols.constants.spans
 
     def _map_shared(self, kernel: _Kernel, dynamic: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ptxtool.errors import InputError, message
 from ptxtool.formats.ptx.declarations import Declaration
-from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Limits
+from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Limits, Services
 from ptxtool.run.emulator.context import Context
 from ptxtool.run.emulator.launch import (
     Launch,
@@ -35,7 +35,8 @@ class Emulator:
                 )
             )
         self._memory, self._module = context.memory, LoadedModule(context, image.ptx)
-        self._image = image
+        self._image, self._driver = image, context.driver
+        self.services: Services | None = None
         self._stack_size = limits.stack_size or MAX_STACK_SIZE
 
     def allocate(self, data: bytes, label: str) -> int:
@@ -45,6 +46,16 @@ class Emulator:
 
     def free(self, address: int) -> None:
         self._memory.free(address)
+
+    def share(self, size: int) -> tuple[int, memoryview]:
+        address = self._memory.allocate(size, "the ports to the host")
+        return address, self._memory.view(address, size)
+
+    def allocate_meanwhile(self, size: int) -> int:
+        return self._driver.allocate(size)
+
+    def free_meanwhile(self, address: int) -> None:
+        self._driver.release(self._memory, address)
 
     def read(self, address: int, size: int) -> bytes:
         return bytes(self._view(address, size))
@@ -78,7 +89,7 @@ class Emulator:
             check_cooperation(geometry)
         sys.stdout.flush()
         data = packed(function, arguments)
-        module.run(Launch(function, geometry, data, self._stack_size, cooperative))
+        module.run(Launch(function, geometry, data, self._stack_size, cooperative, self.services))
 
     def close(self) -> None:
         self._module.close()

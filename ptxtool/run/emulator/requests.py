@@ -3,8 +3,9 @@
 import ctypes
 
 from ptxtool.errors import InputError, message
+from ptxtool.run.device import Services
 from ptxtool.run.emulator import abi, host, reports
-from ptxtool.run.emulator.abi import Block, Core, Outcome, State
+from ptxtool.run.emulator.abi import Block, Core, Outcome, State, Thread
 from ptxtool.run.emulator.driver import Driver, FailedAssertion, Misuse
 from ptxtool.run.emulator.faults import AbortingFault, Cause, Fault
 from ptxtool.run.emulator.jit import Jit
@@ -27,10 +28,16 @@ class Requests:
         if stderr_format := symbols.variable(_STDERR_FORMAT):
             driver.stderr_formats.add(stderr_format[0])
 
-    def serve(self, windows: Windows, core: Core, outcome: Outcome) -> None:
+    def serve(
+        self, windows: Windows, services: Services | None, core: Core, outcome: Outcome
+    ) -> None:
         def stopped(record: int) -> Stopped:
             return Stopped(record, self._memory, windows)
 
+        waits = outcome == Outcome.REQUEST and Thread.from_address(core.thread).state == State.MAIL
+        if services and (waits or outcome == Outcome.IDLE):
+            services.serve()
+            return None
         if outcome == Outcome.REQUEST:
             return self._answer(stopped(core.thread))
         if outcome == Outcome.DEADLOCK:

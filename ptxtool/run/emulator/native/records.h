@@ -70,7 +70,7 @@ struct Block {
   u64 size, warp_count, mapped, largest_frame, launch;
   u32 live, cursor;  // a mask of warps, and the one whose turn it is
   u32 pauses, idle_sweeps;
-  bool has_advanced;
+  bool has_advanced, was_served;
   Gathering gatherings[BARRIERS];
   Clock *known;  // by all its threads
   u32 informed;  // a mask of the warps in which a thread knows more

@@ -71,6 +71,11 @@ static bool end_sweep(Core *core, Block *block) {
   return block->idle_sweeps >= MOST_IDLE_SWEEPS || block->pauses >= MOST_PAUSES;
 }
 
+static bool has_paused(const Block *block) {
+  FOR_EACH_BIT(index, block->live) if (block->warps[index].paused) return true;
+  return false;
+}
+
 static void enqueue(Core *core, Block *block) {
   block->next = nullptr;
   *(core->first ? &core->last->next : &core->first) = block;
@@ -109,6 +114,11 @@ __attribute__((noinline)) static int run_blocks(Core *core) {
       if (++turns % 16 == 0 && nanoseconds() > deadline) return OUTCOME_BREATH;
       if (!run_warp(core, block, warp)) return OUTCOME_REQUEST;
     }
+    if (core->grid->is_served && !block->was_served && has_paused(block)) {
+      block->was_served = true;
+      return OUTCOME_IDLE;
+    }
+    block->was_served = false;
     // Once a block has failed, only earlier ones can change the report.
     if (!block->live || block->number >= core->grid->block_limit) retire_block(block);
     else if (end_sweep(core, block)) enqueue(core, block);

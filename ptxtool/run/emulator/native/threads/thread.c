@@ -34,7 +34,12 @@ EXPORT void give_way(Thread *thread) {
   Core *core = block_of(thread)->core;
   core->random = core->random * 6364136223846793005 + 1;
   thread->patience = (core->random >> 33) % PATIENCE + 8;
-  hand_over(thread, STATE_PAUSED);
+  if (thread->polled - core->grid->prompt < core->grid->prompt_size) {
+    thread->polled = 0;
+    stop(STATE_MAIL, 0, 0, 0, &thread->kernel_call);
+  } else {
+    hand_over(thread, STATE_PAUSED);
+  }
 }
 
 // Stands in for every function without code. The host answers with code, or serves the call and
