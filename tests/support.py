@@ -45,11 +45,14 @@ def ptxtool(*args, **options):
 
 
 def system_tool(name, package):
-    """The path of an optional tool. CI installs them all, so there a missing one fails."""
-    path = shutil.which(name)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}: install {package}")
-    return Path(path)
+    return system_file(Path(shutil.which(name) or f"/usr/bin/{name}"), package)
+
+
+def system_file(path, package):
+    """Something optional. CI installs them all, so there a missing one fails."""
+    if not path.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}: install {package}")
+    return path
 
 
 class Project:
@@ -94,7 +97,7 @@ class Project:
         """What the host compiler's build of a source prints."""
         compiler = "cc" if name.endswith(".c") else system_tool("c++", "g++")
         run(compiler, "-O1", "-w", name, "-o", f"{name}.host", *flags, "-lm", cwd=self.folder)
-        return run(self.folder / f"{name}.host").stdout
+        return run(self.folder / f"{name}.host", cwd=self.folder).stdout
 
     def archive(self, name, *members, flags="rcs"):
         run(sys.executable, "-m", "ziglang", "ar", flags, name, *members, cwd=self.folder)

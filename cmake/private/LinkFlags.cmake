@@ -30,6 +30,9 @@ function(_pyptx_add_link_flags target)
   if(nested AND sources MATCHES "/CheckFunctionExists[.]")
     list(APPEND options --no-prototype-check)
   endif()
+  if(nested) # or a check would take a call that always fails for one that works
+    list(APPEND options --no-failing-calls)
+  endif()
 
   _pyptx_budget_flags(budgets "${target}")
   foreach(config IN LISTS _PyPTX_CONFIGS)

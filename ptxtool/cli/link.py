@@ -95,6 +95,7 @@ def _parser() -> Parser:
     flag("-nostdlib", "add neither")
     flag("--suppress-stack-size-warning", "say nothing of recursion")
     flag("--no-prototype-check", "for configure checks, which call functions with made-up types")
+    flag("--no-failing-calls", "for configure checks: leave fork() and its kin undefined")
     flag("--no-layout-check", "let kernels take types that the host lays out differently")
     return parser
 
@@ -166,6 +167,7 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         wanted=tuple(args.wanted),
         start_files=start_files and not args.sysroot,
         default_libraries=default_libraries and not args.sysroot,
+        failing_calls=not args.no_failing_calls,
         check_prototypes=not args.no_prototype_check,
         check_layout=not args.no_layout_check,
         constructor_kernels=any(

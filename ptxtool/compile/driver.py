@@ -10,7 +10,7 @@ from subprocess import CompletedProcess
 
 from ptxtool.arch import TRIPLE, Arch
 from ptxtool.cache import key_of
-from ptxtool.compile import depfiles, distcc, nvcc_flags
+from ptxtool.compile import depfiles, distcc, nvcc_flags, thread_local
 from ptxtool.compile.command import Compile, flattened, grouped, value_of
 from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
@@ -51,13 +51,19 @@ def run_clang(job: Compile, arch: Arch | None, result: Path) -> container.ImageK
         # Only parsing tells that a file has one. It then gets std:: as nvcc has it.
         for_the_host = job._replace(own_flags=[*job.own_flags, "-DPYPTX_HOST_ONLY_STD"])
         done = _try_clang(for_the_host, arch, result)
+    elif done.returncode and job.language != "cuda" and thread_local.REFUSAL in done.stdout:
+        done = thread_local.compile_in_two_steps(job, _flags(job, arch), result)
     _report(job, arch, done, result)
     return container.ImageKind.BITCODE
 
 
+def _flags(job: Compile, arch: Arch | None) -> list[str]:
+    own = [*job.own_flags, *(arch_flags(job.language, arch) if arch else ())]
+    return own + nvcc_flags.for_clang(job.user_flags)
+
+
 def _try_clang(job: Compile, arch: Arch | None, result: Path) -> CompletedProcess[str]:
-    flags = [*job.own_flags, *(arch_flags(job.language, arch) if arch else ())]
-    flags += nvcc_flags.for_clang(job.user_flags)
+    flags = _flags(job, arch)
     colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
     if job.language == "cuda":
         flags.append(f"-cuid={_identity(job)}")

@@ -1,5 +1,6 @@
 """Source positions, from a module's debug metadata."""
 
+import os
 import re
 from typing import NamedTuple
 
@@ -23,9 +24,13 @@ def frames(module: IrModule, item: Global, position: int = 0) -> list[Frame]:
     found = []
     while node.kind:
         scope = nodes[node.get("scope")] if node.kind == "DILocation" else node
-        file = nodes[scope.get("file")].string("filename")
+        source = nodes[scope.get("file")]
         while scope.kind.startswith("DILexicalBlock"):
             scope = nodes[scope.get("scope")]
+        # clang takes from a path what it shares with the working folder.
+        file, folder = source.string("filename"), source.string("directory")
+        if folder != nodes[nodes[scope.get("unit")].get("file")].string("directory"):
+            file = os.path.join(folder, file)
         numbers = [n for n in (node.get("line"), node.get("column")) if n not in ("", "0")]
         name = scope.string("linkageName") or scope.string("name")
         found.append(Frame(":".join([file, *numbers]), name))

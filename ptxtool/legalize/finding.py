@@ -11,3 +11,4 @@ class Finding(NamedTuple):
     fixed_by_arch: int = 0  # the first architecture that can do it, if there is one
     mentions: str = ""  # another symbol, for a second `{}`
     only_if_shared: bool = False  # with the host
+    needs_threads: bool = False  # no fault where the start-up code gives each thread its storage

@@ -37,6 +37,7 @@ from ptxtool.legalize import (
     shifts,
     signatures,
     stack,
+    thread_local,
     unions,
     unsupported,
     variadics,
@@ -70,6 +71,7 @@ AS_WRITTEN: OfAnInput = (
     by_value.repair,
     variadics.repair,
     unions.repair,
+    thread_local.repair,
 )
 # Each input, simplified. Symbols are yet to be resolved, so a repair may call a library.
 SIMPLIFIED: OfAnInput = (
@@ -89,6 +91,7 @@ SIMPLIFIED: OfAnInput = (
     atomics.findings,
     initializers.findings,
     shared_memory.findings,
+    thread_local.findings,
     unsupported.findings,
 )
 # Each input of a merged library, in place of all the others.

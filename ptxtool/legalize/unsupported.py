@@ -56,9 +56,6 @@ def findings(module: IrModule) -> Iterator[Finding]:
         ):
             yield from filter(None, [next(kind, None)])
     for item, variable in module.variables():
-        if variable.qualifiers.has("thread_local"):
-            note = "a GPU has no thread-local storage; use a local, or an array indexed by thread"
-            yield Finding(item.name, 0, "{} is thread_local", note)
         if variable.space == LOCAL:
             note = "only a function's own variables can be there"
             yield Finding(item.name, 0, "{} is a global variable in local memory", note)

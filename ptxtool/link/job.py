@@ -39,6 +39,7 @@ class Job(NamedTuple):
     registered: tuple[str, ...] | None = None  # what a host looks up; None: all that inputs list
     start_files: bool = True
     default_libraries: bool = True
+    failing_calls: bool = True  # a program may mention fork() and its kin
     offload: bool = False  # part of a host program: may be empty, and malloc is the driver's
     ptx_after_cubin: bool = False  # for the emulator, where a loader takes no fatbin
     check_prototypes: bool = True

@@ -37,10 +37,13 @@ def conversions(format: bytes) -> Iterator[Conversion]:
 
 
 def render(
-    format: bytes, take: Callable[[str], Any], string: Callable[[int, int], bytes | None]
+    format: bytes,
+    take: Callable[[str], Any],
+    string: Callable[[int, int], bytes | None],
+    null: bytes = b"",
 ) -> bytes:
     """`take` gives the next argument, by its code. `string` gets a string's argument and its
-    precision or -1, and gives None for a null pointer."""
+    precision or -1, and gives None for a null pointer. `null` replaces the host's word for `%p`."""
 
     def convert(match: re.Match[bytes]) -> bytes:
         own = Conversion(match[0], *match.groups())
@@ -55,6 +58,8 @@ def render(
         value = take(own.code)
         if own.kind == b"n":
             return b""
+        if own.kind == b"p" and null and not value:
+            return _printed(own.flags, b"s", width, -1, null)
         if own.kind == b"s":
             text = string(value, precision)
             return _printed(own.flags, b"s", width, precision, b"(null)" if text is None else text)

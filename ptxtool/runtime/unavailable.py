@@ -6,9 +6,10 @@ from functools import cache
 
 from ptxtool.toolkit.zig import zig_lib
 
-_LEFT_OUT = "the headers declare it, but the device library leaves it out; define it yourself"
+LEFT_OUT = "the headers declare it, but the device library leaves it out; define it yourself"
+_OF_A_MODULE = "a module of kernels has no"
 _REASONS = {
-    "a GPU has no files; have the host read the data, or use fmemopen": """
+    f"{_OF_A_MODULE} files; have the host read the data, or use fmemopen": """
         fopen freopen fdopen tmpfile tmpnam tempnam remove rename renameat open openat creat close
         read pread pwrite readv writev lseek dup dup2 dup3 pipe pipe2 fcntl ioctl flock lockf fsync
         fdatasync sync truncate ftruncate stat lstat fstat fstatat statfs statvfs fstatvfs access
@@ -32,7 +33,7 @@ _REASONS = {
     "device code cannot start threads; launch more of them instead": """
         pthread_create pthread_join pthread_detach pthread_exit pthread_cancel pthread_attr_*
         thrd_* std::thread std::__thread_struct std::__assoc_sub_state std::promise std::future""",
-    "a GPU has no thread-local storage; index an array by the thread instead": """
+    f"{_OF_A_MODULE} thread-local storage; index an array by the thread instead": """
         pthread_key_* pthread_[gs]etspecific tss_* __cxa_thread_atexit __tls_get_addr
         __emutls_get_address std::__thread_local_data""",
     "device code cannot map memory; use malloc": """
@@ -41,18 +42,20 @@ _REASONS = {
     "PTX cannot jump out of a function; return an error instead": """
         setjmp _setjmp sigsetjmp longjmp _longjmp siglongjmp [gs]etcontext makecontext
         swapcontext""",
-    "a GPU has no source of entropy; pass a seed from the host": """
+    f"{_OF_A_MODULE} source of entropy; pass a seed from the host": """
         getrandom getentropy std::random_device""",
     "it is OpenMP's; link LLVM's libompdevice.a or libomptarget.devicertl.a (libomp-19-dev)": """
         __kmpc_target_init __kmpc_parallel_*""",
 }
 
 
-def reason_for(name: str) -> str | None:
+def reason_for(name: str, *, in_a_program: bool) -> str | None:
     for reason, patterns in _REASONS.items():
+        if in_a_program and reason.startswith(_OF_A_MODULE):
+            continue
         if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
             return reason
-    return _LEFT_OUT if name in _names_in_musl() else None
+    return LEFT_OUT if name in _names_in_musl() else None
 
 
 @cache

@@ -25,6 +25,8 @@ def outputs(project, name, build_type):
     [
         *((f"{name}.c", "Release") for name in ("printf", "parsing", "strings", "stdlib", "posix")),
         *((f"{name}.cpp", "Release") for name in ("language", "containers", "iostream")),
+        *((name, "Release") for name in ("files.c", "filesystem.cpp", "thread_local.cpp")),
+        ("thread_local.cpp", "Debug"),
         ("printf.c", "Debug"),
         ("language.cpp", "Debug"),
     ],

@@ -11,7 +11,13 @@ import pytest
 from support import KERNEL, ROOT, run
 
 from ptxtool.runtime.build import built
-from ptxtool.runtime.libraries import SOURCE_DIR, libraries_for, library_of, unavailable_reason
+from ptxtool.runtime.libraries import (
+    FOR_PROGRAMS,
+    SOURCE_DIR,
+    libraries_for,
+    library_of,
+    unavailable_reason,
+)
 from ptxtool.runtime.symbols import listed_name
 from ptxtool.toolkit.zig import zig_lib
 
@@ -32,9 +38,10 @@ def test_the_table_lists_what_the_archive_defines(library, tmp_path):
                 (needed if value.is_declaration else defined).add(value.name)
     listed = (SOURCE_DIR / library / "symbols.txt").read_text().split()
     assert {listed_name(name) for name in defined} == set(listed)
-    assert {library_of(name) for name in defined} == {library}
+    assert {library_of(name, [library]) for name in defined} == {library}
     for name in needed:
-        assert name.startswith(FROM_THE_LINKER) or library_of(name) or unavailable_reason(name)
+        is_ours = name.startswith(FROM_THE_LINKER) or library_of(name, FOR_PROGRAMS)
+        assert is_ours or unavailable_reason(name)
 
 
 def test_unknown_names_build_nothing(tmp_path, monkeypatch):

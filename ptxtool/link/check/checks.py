@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ptxtool.arch import Arch
 from ptxtool.errors import LinkRefused, message
 from ptxtool.graphs import reach
-from ptxtool.legalize import names, prototypes
+from ptxtool.legalize import names, prototypes, thread_local
 from ptxtool.legalize.finding import Finding
 from ptxtool.link.job import PROGRAM, Job
 from ptxtool.link.resolve.program import Definition, Program, addressed_by
@@ -58,7 +58,8 @@ class _Checker:
             yield self._report.duplicate(name, definitions)
         for name, users in program.undefined.items():
             # nvlink knows more of the driver's symbols than we do, and checks its own inputs.
-            if any(user.is_ir for user in users) or job.format == "ptx":
+            is_ours_to_say = any(user.is_ir for user in users) or job.format == "ptx"
+            if is_ours_to_say and name != thread_local.LOOK_UP:  # which a finding explains
                 yield self._report.undefined(name, users)
         yield from self._names()
         yield from self._calls()
@@ -127,9 +128,20 @@ class _Checker:
                 is_checked = self._job.check_layout and self._is_shared_with_the_host(definition)
                 if finding.only_if_shared and not is_checked:
                     continue
+                if finding.needs_threads and self._has_thread_storage:
+                    continue
                 fixed_by = finding.fixed_by_arch
                 if not fixed_by or (number < fixed_by and definition in self._always_reached):
                     yield self._report.finding(definition, finding)
+
+    @cached_property
+    def _has_thread_storage(self) -> bool:
+        program = self._program
+        starts = (each for each in program.live if each.symbol.name == "_start")
+        has_library = thread_local.LOOK_UP not in program.undefined
+        return (
+            program.is_plain_program and has_library and not any(each.is_users for each in starts)
+        )
 
     def _is_shared_with_the_host(self, definition: Definition) -> bool:
         program, symbol = self._program, definition.symbol

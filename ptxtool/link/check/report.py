@@ -12,7 +12,7 @@ from ptxtool.link.check.explain import Explainer, input_name, shown
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program
 from ptxtool.prepare.summary import KERNEL
-from ptxtool.runtime.libraries import library_of, unavailable_reason
+from ptxtool.runtime.libraries import FOR_PROGRAMS, library_of, unavailable_reason
 
 _MAX_LISTED = 8
 
@@ -56,9 +56,9 @@ class Report:
                 "no instruction does this atomic operation: the object must have 1, 2, 4 or 8"
                 " bytes (16, or 128 bits, from sm_90) and be aligned to its size"
             )
-        elif not self._job.default_libraries and library_of(name):
+        elif not self._job.default_libraries and library_of(name, FOR_PROGRAMS):
             yield "the default library has it, but -nostdlib or --sysroot left that out"
-        elif reason := unavailable_reason(name):
+        elif reason := unavailable_reason(name, in_a_program=self._program.is_executable):
             yield reason
         else:
             yield from self._near_misses(name)

@@ -1,6 +1,7 @@
 """Walk from the kernels, taking in libraries as they are needed, until every name is bound."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from ptxtool.arch import Arch, Target, require_supported
@@ -120,18 +121,25 @@ class _Resolver:
             return True
         names = [library_names(name)[1] if name.startswith(LIBM) else name for name in names]
         names = [name for name in names if not self._binder.is_the_drivers(name)]
-        libraries = []
         if self._job.default_libraries and names:
-            from ptxtool.runtime.libraries import libraries_for
+            self._offer_libraries(names)
+        return table.extract(names, ours=True) | self._from_libdevice(names)
 
-            libraries += libraries_for(names)
-            if any(map(provided.IN_DEVICE_RUNTIME.match, names)):
-                libraries += filter(None, [self._job.toolkit.device_runtime])
-        for path in libraries:
+    def _offer_libraries(self, names: list[str]) -> None:
+        from ptxtool.runtime import libraries
+
+        extra: tuple[str, ...] = (
+            libraries.FOR_PROGRAMS if self._job.failing_calls else libraries.SERVED
+        )
+        extra = extra if self._is_executable else ()
+        paths = libraries.libraries_for(names, extra)
+        if any(map(provided.IN_DEVICE_RUNTIME.match, names)):
+            paths += filter(None, [self._job.toolkit.device_runtime])
+        for path in paths:
             if path not in self._opened:
                 self._opened.add(path)
-                table.offer(objects.read(path), ours=True)
-        return table.extract(names, ours=True) | self._from_libdevice(names)
+                is_its = partial(libraries.is_provided_by, path, extra)
+                self._table.offer(objects.read(path), ours=True, only=is_its)
 
     def _from_libdevice(self, names: list[str]) -> bool:
         """Preparing all of it would take longer than most links."""

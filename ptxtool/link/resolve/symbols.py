@@ -1,6 +1,6 @@
 """The symbol table: which definition wins each name, and which archive members are needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
@@ -43,7 +43,9 @@ class SymbolTable:
                 eager += [code for each in given.objects for code in each.code_for(self._arch)]
         self.load(eager)
 
-    def offer(self, library: Input, *, ours: bool = False) -> None:
+    def offer(
+        self, library: Input, *, ours: bool = False, only: Callable[[str], bool] = bool
+    ) -> None:
         """Make a library's members available. The first to offer a name provides it."""
         members = [(m, code) for m in library.objects for code in m.code_for(self._arch)]
         if not ours:  # with no symbol table, nothing would tell which are needed in advance
@@ -55,7 +57,7 @@ class SymbolTable:
             names = member.indexed or [
                 s.name for s in next(prepared).summary.symbols if s.linkage != LOCAL
             ]
-            for name in names:
+            for name in filter(only, names):
                 self._lazy[ours].setdefault(name, code)
 
     def is_linked(self, definition: Definition) -> bool:

@@ -136,7 +136,9 @@ class LlvmLibc:
                 calls, wanted, (yield from port.receive_all()), strict=True
             ):
                 call.strings[address] = _string(text)
-        counts = map(self._streams.write, targets, (call.text() for call in calls))
+        texts = [call.text() for call in calls]
+        written = zip(map(self._streams.write, targets, texts), texts, strict=True)
+        counts = [count if count == len(text) else -1 for count, text in written]
         yield from port.send([count + bytes(8) for count in _packed(counts)])
 
 
@@ -152,7 +154,8 @@ class _Printf:
         self, read: Callable[[int, int], bytes], string: Callable[[int], bytes | None]
     ) -> bytes:
         try:
-            return printf.render(self._format, printf.in_a_buffer(read), lambda at, _: string(at))
+            take = printf.in_a_buffer(read)
+            return printf.render(self._format, take, lambda at, _: string(at), b"(nullptr)")
         except ValueError as error:
             raise KernelError(str(error)) from None
 

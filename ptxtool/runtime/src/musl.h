@@ -49,12 +49,24 @@ extern const struct __locale_struct __ptxtool_locale;
 #undef MB_CUR_MAX
 #define MB_CUR_MAX 4
 
-/* Streams have no buffers, which leaves stdout and stderr with no state for threads to share. */
+/* Only the host's files have locks, so those are not linked without them. */
 #include "stdio_impl.h"
+#ifndef DEFINES_FILES
+#pragma weak __lockfile
+#pragma weak __unlockfile
+OPTIONAL int __ptxtool_flush_all(void);
+#endif
 #undef FLOCK
-#undef FUNLOCK
-#define FLOCK(file) (void)0
-#define FUNLOCK(file) (void)0
+#define FLOCK(file) int __need_unlock = __lockfile && (file)->lock >= 0 && __lockfile(file)
+
+/* musl marks a stream that is used against its mode, but leaves out POSIX's errno. */
+enum { HAS_FAILED = F_ERR };
+#define WRONG_DIRECTION (errno = EBADF, HAS_FAILED)
+
+enum { STREAM_BUFFER = 4096 };
+size_t __ptxtool_read_stream(FILE *, unsigned char *, size_t);
+off_t __ptxtool_seek_stream(FILE *, off_t, int);
+int __ptxtool_print_bytes(int console, const char *bytes, size_t length, char ending);
 
 #define __environ environ
 #define __lctrans_cur LCTRANS_CUR

@@ -14,8 +14,8 @@ typedef __SIZE_TYPE__ size_t;
 
 enum { CONSOLE_OUT = 1, CONSOLE_ERROR = 2 };
 
-/* Prints `length` bytes, which must be followed by a NUL. */
-void __ptxtool_print(int console, const char *text, size_t length);
+/* Prints `length` bytes, which must be followed by a NUL. Zero, or -1 for an error. */
+int __ptxtool_print(int console, const char *text, size_t length);
 /* Says why, and aborts. */
 NORETURN void __ptxtool_fail(const char *why);
 

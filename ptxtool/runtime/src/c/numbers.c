@@ -8,7 +8,11 @@
 #include "internal/intscan.c"
 #include "internal/shgetc.c"
 #include "locale/strtod_l.c"
+#pragma push_macro("F_ERR")
+#undef F_ERR
+#define F_ERR WRONG_DIRECTION
 #include "stdio/__toread.c"
+#pragma pop_macro("F_ERR")
 #include "stdio/__uflow.c"
 #include "stdlib/atof.c"
 #include "stdlib/strtod.c"

@@ -11,17 +11,17 @@ OPTIONAL size_t __fwritex(const unsigned char *, size_t, FILE *);
 typedef struct {
   unsigned flags; /* all that the formatter sees of a FILE */
   char *start, *at, *end;
-  int console;    /* where a full buffer goes: to a console, */
-  FILE *stream;   /* to a stream, or with neither, nowhere */
+  int console;  /* where a full buffer goes: to a console, */
+  FILE *stream; /* to a stream, or with neither, nowhere */
 } Output;
 
 static void drain(Output *output) {
   size_t length = output->at - output->start;
   *output->at = 0;
   output->at = output->start;
-  if (output->console)
-    __ptxtool_print(output->console, output->start, length);
-  else if (!__fwritex || __fwritex((void *)output->start, length, output->stream) < length)
+  if (output->console
+          ? __ptxtool_print(output->console, output->start, length)
+          : !__fwritex || __fwritex((void *)output->start, length, output->stream) < length)
     output->flags |= F_ERR;
 }
 
@@ -77,14 +77,15 @@ int __ptxtool_vprintf(const char *format, va_list list) {
 }
 
 int vfprintf(FILE *file, const char *format, va_list list) {
-  return print(file->fd > 0 ? file->fd : 0, file, format, list);
+  if (file->lock < 0 && file->fd > 0) return print(file->fd, 0, format, list);
+  FLOCK(file);
+  int length = print(0, file, format, list);
+  FUNLOCK(file);
+  return length;
 }
 
 int vdprintf(int descriptor, const char *format, va_list list) {
-  if (descriptor == CONSOLE_OUT || descriptor == CONSOLE_ERROR)
-    return print(descriptor, 0, format, list);
-  errno = EBADF;
-  return -1;
+  return descriptor > 0 ? print(descriptor, 0, format, list) : (errno = EBADF, -1);
 }
 
 int vsnprintf(char *text, size_t size, const char *format, va_list list) {

@@ -1,9 +1,13 @@
-/* Reading and writing a FILE: a standard stream, or one from fmemopen and its kin. */
+/* Reading and writing a FILE: a standard stream, a file, or one from fmemopen and its kin. */
 #include "musl.h"
 
 #define __stdio_exit_needed() (void)0
 #include "stdio/__overflow.c"
+#pragma push_macro("F_ERR")
+#undef F_ERR
+#define F_ERR WRONG_DIRECTION
 #include "stdio/__towrite.c"
+#pragma pop_macro("F_ERR")
 #include "stdio/asprintf.c"
 #include "stdio/clearerr.c"
 #include "stdio/fgetpos.c"
@@ -24,8 +28,20 @@
 #include "stdio/feof.c"
 #include "stdio/ferror.c"
 
-int fgetc(FILE *file) { return getc_unlocked(file); }
-int fputc(int character, FILE *file) { return __overflow(file, character); }
+int fgetc(FILE *file) {
+  FLOCK(file);
+  int character = getc_unlocked(file);
+  FUNLOCK(file);
+  return character;
+}
+
+int fputc(int character, FILE *file) {
+  FLOCK(file);
+  character = putc_unlocked(character, file);
+  FUNLOCK(file);
+  return character;
+}
+
 int getc(FILE *file) { return fgetc(file); }
 int putc(int character, FILE *file) { return fputc(character, file); }
 int getchar(void) { return fgetc(stdin); }
@@ -41,19 +57,45 @@ size_t fwrite_unlocked(const void *from, size_t size, size_t count, FILE *file) 
 int getchar_unlocked(void) { return getchar(); }
 int putchar_unlocked(int character) { return putchar(character); }
 
+static int is_console(FILE *file) { return file->lock < 0 && file->fd > 0; }
+
+/* What is waiting goes out, and what has been read ahead goes back. */
+int fflush(FILE *file) {
+  if (!file) return __ptxtool_flush_all ? __ptxtool_flush_all() : 0;
+  if (is_console(file)) return 0;
+  FLOCK(file);
+  int failed = file->wpos != file->wbase && (file->write(file, 0, 0), !file->wpos);
+  file->wpos = file->wbase = file->wend = 0;
+  if (file->rpos == file->rend || file->seek(file, file->rpos - file->rend, SEEK_CUR) >= 0)
+    file->rpos = file->rend = 0;
+  FUNLOCK(file);
+  return failed ? EOF : 0;
+}
+
 int fclose(FILE *file) {
-  if (file->flags & F_PERM) return 0;
-  int result = file->close(file);
+  int result = fflush(file);
+  if (file->flags & F_PERM) return result;
+  result |= file->close(file);
   free(file->getln_buf);
   free(file);
   return result;
 }
 
-/* With no buffers and no locks, these have nothing to do. */
-int fflush(FILE *file) { return 0; }
-int setvbuf(FILE *file, char *buffer, int mode, size_t size) { return 0; }
-void setbuf(FILE *file, char *buffer) {}
-void setlinebuf(FILE *file) {}
-void flockfile(FILE *file) {}
-void funlockfile(FILE *file) {}
-int ftrylockfile(FILE *file) { return 0; }
+/* A stream keeps its own buffer, if it has one. */
+int setvbuf(FILE *file, char *buffer, int mode, size_t size) {
+  if (mode != _IONBF && mode != _IOLBF && mode != _IOFBF) return -1;
+  if (!file->buf_size || fflush(file)) return 0;
+  if (mode == _IONBF) file->buf_size = 0;
+  file->lbf = mode == _IOLBF ? '\n' : EOF;
+  return 0;
+}
+void setbuf(FILE *file, char *buffer) { setvbuf(file, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ); }
+void setlinebuf(FILE *file) { setvbuf(file, 0, _IOLBF, 0); }
+
+void flockfile(FILE *file) {
+  if (__lockfile && file->lock >= 0) __lockfile(file), file->lockcount++;
+}
+void funlockfile(FILE *file) {
+  if (__lockfile && file->lock >= 0 && !--file->lockcount) __unlockfile(file);
+}
+int ftrylockfile(FILE *file) { return flockfile(file), 0; }

@@ -1,6 +1,5 @@
 /* printf for the calls that the linker has found the driver can print. */
-
-int __ptxtool_driver_vprintf(const char *format, const void *arguments);
+#include "console.h"
 
 int __ptxtool_plain_printf(const char *format, ...) {
   __builtin_va_list arguments; /* on this target, the very buffer that the driver expects */

@@ -3,6 +3,6 @@
 
 // A stream works out its fill character at its first use, which many threads may make at once.
 __attribute__((constructor(101))) static void settle_fill() {
-  for (std::ostream *stream : {&std::cout, &std::cerr, &std::clog}) stream->fill(' ');
-  for (std::wostream *stream : {&std::wcout, &std::wcerr, &std::wclog}) stream->fill(L' ');
+  for (auto *stream : {&std::cout, &std::cerr, &std::clog}) stream->value.fill(' ');
+  for (auto *stream : {&std::wcout, &std::wcerr, &std::wclog}) stream->value.fill(L' ');
 }

@@ -1,4 +1,4 @@
-/* Clocks, on the GPU's global timer, and calendars, in UTC. */
+/* Clocks, and calendars, in UTC. */
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,14 +9,17 @@ enum { MILLION = 1000000, BILLION = 1000000000 };
 
 static uint64_t nanoseconds(void) { return __nvvm_read_ptx_sreg_globaltimer(); }
 
+long __ptxtool_real_time(void);
+
 int clock_gettime(clockid_t clock, struct timespec *now) {
-  uint64_t time = nanoseconds();
+  int is_real = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
+  uint64_t time = is_real ? __ptxtool_real_time() : nanoseconds();
   *now = (struct timespec){.tv_sec = time / BILLION, .tv_nsec = time % BILLION};
   return 0;
 }
 
 int gettimeofday(struct timeval *restrict now, void *restrict zone) {
-  uint64_t time = nanoseconds() / 1000;
+  uint64_t time = __ptxtool_real_time() / 1000;
   if (now) *now = (struct timeval){time / MILLION, time % MILLION};
   return 0;
 }

@@ -15,6 +15,9 @@ extern Function **__init_array_start, **__init_array_end, **__fini_array_start, 
 
 OPTIONAL extern char **environ;
 OPTIONAL void __ptxtool_run_atexit(void);
+OPTIONAL void __ptxtool_begin_thread(void);
+OPTIONAL void __ptxtool_end_thread(int is_exiting);
+OPTIONAL int __ptxtool_flush_all(void);
 
 /* The loader reads this after each launch, and stops once STATE is 1. */
 enum { STATE, STATUS };
@@ -29,9 +32,11 @@ static void clear_errno(void) {
 void __ptxtool_clean_up(void) {
   static int claimed;
   if (__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) return;
+  if (__ptxtool_end_thread) __ptxtool_end_thread(1);
   if (__ptxtool_run_atexit) __ptxtool_run_atexit();
   for (Function **entry = __fini_array_end; entry != __fini_array_start;) CALL (*--entry)();
   if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+  if (__ptxtool_flush_all) __ptxtool_flush_all();
 }
 
 /* Statuses are OR-ed, so that one thread's success cannot hide another's failure. */
@@ -51,8 +56,10 @@ KERNEL void _begin(int argc, char **argv, char **envp) {
 
 KERNEL void _start(int argc, char **argv, char **envp, int *status) {
   clear_errno();
+  if (__ptxtool_begin_thread) __ptxtool_begin_thread();
   int result;
   CALL result = main(argc, argv, envp);
+  if (__ptxtool_end_thread) __ptxtool_end_thread(0);
   if (!result) return;
   __atomic_fetch_or(status, result, __ATOMIC_RELAXED);
   __atomic_fetch_or(&__ptxtool_exit[STATUS], result, __ATOMIC_RELAXED);

@@ -60,14 +60,20 @@ void order_block(Block *block) {
   block->informed = 0;
 }
 
+static void share_clocks(Block *block, Clock **first, u32 lanes) {
+  const u64 step = sizeof(Knowledge) / sizeof(Clock *);
+  Clock *all = nullptr, *last = nullptr;
+  FOR_EACH_BIT(lane, lanes)
+    if (first[lane * step] != last) all = joined(pool_of(block), all, last = first[lane * step]);
+  if (all) FOR_EACH_BIT(lane, lanes) first[lane * step] = all;
+}
+
+// That includes what one lane has observed, for a fence in any: LLVM's libc takes locks so.
 static void share_knowledge(Block *block, const Warp *warp, u32 lanes) {
   if (!(block->informed >> (warp - block->warps) & 1)) return;
   Knowledge *own = knowledge_of(warp->lanes);
-  Clock *all = nullptr;
-  FOR_EACH_BIT(lane, lanes)
-    if (!lane || !all || own[lane].known != own[lane - 1].known || !(lanes >> (lane - 1) & 1))
-      all = joined(pool_of(block), all, own[lane].known);
-  FOR_EACH_BIT(lane, lanes) own[lane].known = all;
+  share_clocks(block, &own->known, lanes);
+  for (int scope = 0; scope < SCOPES; scope++) share_clocks(block, &own->observed[scope], lanes);
 }
 
 void order_lanes(Block *block, Warp *warp, u32 lanes) {
@@ -165,6 +171,7 @@ void observe(Thread *thread, int scope, Clock *clock, bool acquires) {
   if (acquires || !clock) return acquire(thread, scope, clock);
   Clock **observed = &knowledge_of(thread)->observed[scope];
   *observed = joined(pool_of(block_of(thread)), *observed, clock);
+  block_of(thread)->informed |= 1u << thread->index / WARP_SIZE;
 }
 
 INLINE int scopes_of(u64 strength) { return strength == STRENGTH_DEVICE ? SCOPES : 1; }

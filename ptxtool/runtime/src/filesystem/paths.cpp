@@ -1,0 +1,3 @@
+#include "libcxx/src/filesystem/filesystem_clock.cpp"
+#include "libcxx/src/filesystem/filesystem_error.cpp"
+#include "libcxx/src/filesystem/path.cpp"

@@ -1,0 +1,1 @@
+#include "libcxx/src/random.cpp"
