@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ptxtool.errors import InputError, UsageError
-from ptxtool.files import write_atomically
+from ptxtool.files import private_folder, write_atomically
 
 DEFAULT_LIMIT = "2G"
 _SHARDS = 16
@@ -20,7 +20,13 @@ _SHARDS = 16
 def cache_dir() -> Path:
     if chosen := os.environ.get("PTXTOOL_CACHE_DIR"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ptxtool"
+    with contextlib.suppress(OSError, RuntimeError):
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ptxtool"
+        if not folder.is_dir():
+            folder.parent.mkdir(exist_ok=True, parents="XDG_CACHE_HOME" in os.environ)
+            folder.mkdir(exist_ok=True)
+        return folder
+    return private_folder("cache")  # a container's user often has no home
 
 
 def size_limit() -> int:
@@ -90,12 +96,13 @@ def _checksum(key: str, data: bytes) -> bytes:
 
 
 def remembered(question: str, about: Path, answer: Callable[[], Any]) -> Any:
-    """A fact about an installed file, worked out again only when the file changes."""
+    """A fact about an installed file, worked out again only when the file changes. An empty answer
+    may come from a passing failure, and is not kept."""
     status = about.stat()
     key = key_of(question, str(about), status.st_size, status.st_mtime_ns, status.st_ino)
     cache = Cache()
-    stored = cache.get(key)
-    if stored is None:
-        stored = json.dumps(answer()).encode()
-        cache.put(key, stored)
+    if not (stored := cache.get(key)):
+        stored = json.dumps(found := answer()).encode()
+        if found:
+            cache.put(key, stored)
     return json.loads(stored)

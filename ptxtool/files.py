@@ -1,11 +1,13 @@
 """Where the installation keeps its data, and how results reach the disk."""
 
+import errno
 import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from ptxtool.errors import InputError
+from ptxtool.errors import InputError, message
 
+_MAX_LINKS = 40
 _PACKAGE = Path(__file__).parent
 # A wheel holds cmake/ and toolchains/ inside the package; a checkout holds them beside it.
 DATA_ROOT = _PACKAGE / "data" if (_PACKAGE / "data" / "toolchains").is_dir() else _PACKAGE.parent
@@ -30,19 +32,50 @@ def read_input(path: Path, limit: int) -> bytes:
     return data
 
 
+def private_folder(purpose: str) -> Path:
+    """The user's own, among the machine's temporary files."""
+    import tempfile
+
+    folder = Path(tempfile.gettempdir(), f"ptxtool-{purpose}-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        way_out = "remove it, or set TMPDIR to a folder of your own"
+        raise InputError(message(f"{folder} is open to other users", way_out))
+    return folder
+
+
 def write_atomically(path: Path, data: bytes, *, executable: bool = False) -> None:
-    """Readers see the old file or the new one, whenever this process dies."""
+    """Readers see the old file or the new one, whenever this process dies. A symbolic link stays,
+    and what it leads to is written."""
+    try:
+        target = _behind_links(path)
+        if isinstance(target, int) or target.is_char_device() or target.is_fifo():
+            with open(target, "wb", closefd=not isinstance(target, int)) as file:
+                file.write(data)
+        else:
+            _replace(target, data, 0o777 if executable else 0o666)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _behind_links(path: Path) -> Path | int:
+    """A number for one of our descriptors, such as /dev/stdout: the shell may be appending."""
+    for _ in range(_MAX_LINKS):
+        if not path.is_symlink():
+            return path
+        if path.parent.resolve() == Path("/proc/self/fd").resolve():
+            return int(path.name)
+        path = path.parent / path.readlink()
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
+
+def _replace(path: Path, data: bytes, mode: int) -> None:
     partial = path.with_name(f".ptxtool-{os.urandom(8).hex()}")
     try:
-        if path.is_char_device() or path.is_fifo():  # renaming would replace /dev/null
-            path.write_bytes(data)
-            return
-        mode = 0o777 if executable else 0o666
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
         partial.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:
         if os.path.lexists(partial):
             partial.unlink()

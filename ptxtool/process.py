@@ -1,5 +1,6 @@
 """Run another program."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -28,7 +29,7 @@ def run(
     """With `capture`, stdout of the result holds all that the program printed. `env` has
     defaults for its environment, and `overriding` what wins over ours."""
     try:
-        return subprocess.run(
+        done = subprocess.run(
             command,
             cwd=cwd,
             stdout=subprocess.PIPE if capture else None,
@@ -39,3 +40,6 @@ def run(
         )
     except OSError as error:
         raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
+    if done.returncode == -signal.SIGXFSZ:
+        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    return done

@@ -1,8 +1,5 @@
 """Stand in for clang's linker wrapper. 'ptxtool config --offload-link-flags' makes clang do so."""
 
-import tempfile
-from pathlib import Path
-
 from ptxtool.cli import link
 from ptxtool.cli.response_files import with_response_files
 from ptxtool.link.job import Job
@@ -10,6 +7,7 @@ from ptxtool.offload.command import Command
 from ptxtool.offload.driver import link_program
 from ptxtool.offload.installation import Installation, calling_installation
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.cuda import find_toolkit
 
 _NOT_A_DEVICE_LINK = ("--help", "--help-hidden", "--version", "--dry-run", "--override-image")
@@ -20,8 +18,8 @@ def main(argv: list[str]) -> int:
     command = Command([word for word in with_response_files(argv) if word != "-Xlinker"])
     if command.has(*_NOT_A_DEVICE_LINK):
         return run([llvm.wrapper, *argv], capture=False).returncode
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
-        return link_program(command, llvm, _job(command, llvm), Path(scratch))
+    with scratch_folder() as scratch:
+        return link_program(command, llvm, _job(command, llvm), scratch)
 
 
 def _job(command: Command, llvm: Installation) -> Job:

@@ -1,13 +1,13 @@
 """distcc keeps a .cu file at home: it knows neither that suffix nor -x. It gets one that has its
 headers pasted in, under a name that it knows."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from ptxtool.compile.command import Compile, flattened, grouped, value_of
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 
 _FOR_THE_PREPROCESSOR = ("-M", "-include", "--include=", "-imacros", "-x")
 _THAT_DISTCC_DROPS = ("-D", "-U")
@@ -18,7 +18,7 @@ def is_launcher(job: Compile) -> bool:
 
 
 def compile_cuda(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+    with scratch_folder() as scratch:
         whole = Path(scratch, f"{job.source.stem}.ii")
         # clang takes preprocessed CUDA for host code, so macros stay as they are.
         done = run(

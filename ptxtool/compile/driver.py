@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -16,6 +15,7 @@ from ptxtool.errors import InputError, message
 from ptxtool.files import write_atomically
 from ptxtool.formats import container
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.clang import arch_flags
 from ptxtool.workers.slots import on_spare_cores
 
@@ -24,7 +24,7 @@ _FAILED_OVERRIDE = re.compile(r"virtual member function|abstract class|does not 
 
 def compile_object(job: Compile) -> None:
     flags, depfile = depfiles.take_request(grouped(job.user_flags), job.output)
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+    with scratch_folder() as scratch:
 
         def for_one(arch: Arch | None) -> tuple[container.OffloadImage, str]:
             result, rule = Path(scratch, f"{arch}.o"), Path(scratch, f"{arch}.d")

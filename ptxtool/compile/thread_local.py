@@ -6,19 +6,19 @@ generated from that in the usual one. This needs clang 22.
 """
 
 import json
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from ptxtool.compile.command import Compile, flattened, grouped
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 
 REFUSAL = "thread-local storage is not supported for the current target"
 
 
 def compile_in_two_steps(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as scratch:
+    with scratch_folder() as scratch:
         parsed, empty = Path(scratch, "parsed"), Path(scratch, "empty.i")
         parsing = [
             "-Xclang=-fcuda-is-device",

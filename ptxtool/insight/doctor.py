@@ -17,6 +17,7 @@ from ptxtool.cache import cache_dir, size_limit
 from ptxtool.errors import InputError, ToolError, message
 from ptxtool.insight import trial
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.clang import builtin_clang, find_clang
 from ptxtool.toolkit.cuda import find_toolkit
 from ptxtool.workers.pool import Crash, Workers
@@ -141,6 +142,8 @@ def _cache() -> Result:
         headline = f"cannot write to {folder}: {error.strerror}"
         raise InputError(message(headline, "set PTXTOOL_CACHE_DIR to a writable folder")) from None
     chosen_by = next(filter(os.environ.get, ("PTXTOOL_CACHE_DIR", "XDG_CACHE_HOME")), "HOME")
+    if folder.name.startswith("ptxtool-cache-") and chosen_by != "PTXTOOL_CACHE_DIR":
+        chosen_by = f"TMPDIR, as {chosen_by} cannot hold it"
     return OK, message(f"{folder}, up to {limit >> 20} MiB of links", f"from {chosen_by}")
 
 
@@ -156,7 +159,7 @@ def _cmake() -> Result:
         problem = f"is CMake {version[1]}, which is too old" if version else "does not run"
         raise InputError(message(f"{cmake} {problem}", needed))
     text = message(f"{version[1]} ({cmake})", "from PATH")
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as folder:
+    with scratch_folder() as folder:
         Path(folder, "CMakeLists.txt").write_text(_FINDS_US)
         generator = ["-GNinja"] if shutil.which("ninja") else []
         done = run([cmake, *generator, "-S", folder, "-B", Path(folder, "build")])

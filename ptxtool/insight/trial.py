@@ -1,12 +1,12 @@
 """Build a small kernel with the real commands, run it, and check what it computes."""
 
 import sys
-import tempfile
 from array import array
 from pathlib import Path
 
 from ptxtool.errors import InputError, ToolError, message
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.cuda import find_toolkit
 
 # It needs CUDA's headers, libdevice, shared memory and a barrier.
@@ -28,7 +28,7 @@ def build_and_run() -> str:
     known = {arch.number for arch in toolkit.architectures}
     gpus = [number for number in installed_architectures() if number in known]
     arch = f"sm_{gpus[0] if gpus else min(known)}"
-    with tempfile.TemporaryDirectory(prefix="ptxtool-") as folder:
+    with scratch_folder() as folder:
         source, built = Path(folder, "trial.cu"), Path(folder, "trial.o")
         source.write_text(_SOURCE)
         _ptxtool("compile", source, "-o", built, "--arch", arch)

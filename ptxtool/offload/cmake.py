@@ -47,7 +47,7 @@ def _library(toolkit: Toolkit, name: str) -> Path:
     raise InputError(message(headline, "pip install nvidia-cuda-runtime, or use a full toolkit"))
 
 
-def _try_cuda(llvm: Installation, toolkit: Toolkit) -> None:
+def _try_cuda(llvm: Installation, toolkit: Toolkit) -> bool:
     """Each release of CUDA changes headers that clang's wrappers include."""
     gpu = ["--cuda-device-only", f"--offload-arch={toolkit.architectures[0]}"]
     empty = ["-fsyntax-only", "-x", "cuda", os.devnull]
@@ -61,3 +61,4 @@ def _try_cuda(llvm: Installation, toolkit: Toolkit) -> None:
                 " or set PyPTX_CUDA_PATH to a toolkit that this clang knows",
             )
         )
+    return True

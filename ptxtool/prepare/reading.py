@@ -23,6 +23,13 @@ def read_ir(code: DeviceCode) -> IrModule:
 
 
 def _read(code: DeviceCode) -> tuple[llvm.Native, IrModule]:
+    try:
+        return _read_and_check(code)
+    except UnicodeDecodeError:  # LLVM prints some names, and quotes them in errors, as they are
+        raise InputError(damaged(code, "a name in it is not UTF-8")) from None
+
+
+def _read_and_check(code: DeviceCode) -> tuple[llvm.Native, IrModule]:
     data: bytes | str = code.data
     if code.form == "ll":
         data = decode(code.data, code.name)

@@ -8,11 +8,12 @@ import sys
 from functools import cache, partial
 from pathlib import Path
 
-from ptxtool.cache import cache_dir, digest, key_of, remembered
-from ptxtool.errors import InputError, InternalError, message
-from ptxtool.files import write_atomically
+from ptxtool.built_once import built_once
+from ptxtool.cache import digest, key_of, remembered
+from ptxtool.errors import InternalError, message
 from ptxtool.legalize import marks
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.clang import builtin_clang, standalone_flags
 from ptxtool.toolkit.zig import zig_lib
 
@@ -22,22 +23,12 @@ _OLDEST_PTX = 63
 
 def built(folder: Path, file_name: str) -> Path:
     """The archive of a folder's sources, or with a name that ends in .o, its one object."""
-    path = cache_dir() / "runtime" / _key(folder) / file_name
-    if path.exists():
-        return path
-    import fcntl
 
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path.with_name("lock"), "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not path.exists():
-                print(f"ptxtool: building the device library's {file_name}, once", file=sys.stderr)
-                write_atomically(path, _build(folder, file_name))
-    except OSError as error:
-        headline = f"cannot build the device library in {path.parent}: {error.strerror}"
-        raise InputError(message(headline, "set PTXTOOL_CACHE_DIR to a writable folder")) from None
-    return path
+    def build(into: Path) -> None:
+        print(f"ptxtool: building the device library's {file_name}, once", file=sys.stderr)
+        (into / file_name).write_bytes(_build(folder, file_name))
+
+    return built_once("runtime", _key(folder), build) / file_name
 
 
 @cache
@@ -110,15 +101,14 @@ def _optimisation(folder: Path) -> list[str]:
 
 def _build(folder: Path, file_name: str) -> bytes:
     from concurrent.futures import ThreadPoolExecutor
-    from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory(prefix="ptxtool-") as scratch:
+    with scratch_folder() as scratch:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            members = list(pool.map(partial(_compile, scratch=Path(scratch)), _sources(folder)))
+            members = list(pool.map(partial(_compile, scratch=scratch), _sources(folder)))
         if file_name.endswith(".o"):
             return members[0].read_bytes()
         archiver = [builtin_clang().command[0], "ar", "rcsD"]
-        _check([*archiver, file_name, *(path.name for path in members)], Path(scratch))
+        _check([*archiver, file_name, *(path.name for path in members)], scratch)
         return Path(scratch, file_name).read_bytes()
 
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
@@ -10,6 +9,7 @@ from ptxtool.cache import Cache, key_of
 from ptxtool.errors import InputError, InternalError, message
 from ptxtool.formats.cubin import Kernel, read_cubin
 from ptxtool.policy import Policy
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.workers.pool import Crash, Workers
@@ -47,8 +47,8 @@ def assembled_kernels(
 def assembled_here(ptx: Ptx, toolkit: Toolkit, cache: Cache) -> list[Kernel]:
     """For a process with threads, which cannot fork workers."""
     if not (cubin := cache.get(_key(toolkit, ptx))):
-        with TemporaryDirectory(prefix="ptxtool-") as folder:
-            cache.put(_key(toolkit, ptx), cubin := _assemble(toolkit, ptx, Path(folder)))
+        with scratch_folder() as folder:
+            cache.put(_key(toolkit, ptx), cubin := _assemble(toolkit, ptx, folder))
     return read_cubin(cubin, ptx.name).kernels
 
 

@@ -15,11 +15,13 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
 from ptxtool.errors import InternalError, ToolError
+from ptxtool.scratch import scratch_folder
 from ptxtool.workers import timeline
 from ptxtool.workers.slots import Release, Slots, core_count
 
@@ -29,6 +31,7 @@ _LOG = "stderr.txt"
 _RESULT = "result.pickle"
 _RETRY_SECONDS = 0.05
 _PR_SET_PDEATHSIG = 1
+_BY_ERRNO = 100  # added to one, for an exit status
 
 
 class Crash(NamedTuple):
@@ -71,15 +74,16 @@ class Workers:
         self._busy: dict[_Worker, int] = {}  # with the number of its task
 
     def __enter__(self) -> Self:
-        self._scratch = tempfile.TemporaryDirectory(prefix="ptxtool-", ignore_cleanup_errors=True)
+        self._stack = ExitStack()
+        self._scratch = self._stack.enter_context(scratch_folder())
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *failure: Any) -> None:
         while self._busy:
             self._busy.popitem()[0].stop()
         self._release_spare_slots()
         self.timeline.end_progress()
-        self._scratch.cleanup()
+        self._stack.__exit__(*failure)
 
     def map(
         self,
@@ -89,7 +93,7 @@ class Workers:
         on_result: Callable[[int, Result], None] | None = None,
     ) -> list[Result | Crash]:
         """A task runs in an empty folder. A ToolError that it raises is raised here."""
-        root = Path(tempfile.mkdtemp(dir=self._scratch.name))
+        root = Path(tempfile.mkdtemp(dir=self._scratch))
         waiting = list(reversed(range(len(tasks))))
         results: dict[int, Result | Crash] = {}
         while len(results) < len(tasks):
@@ -167,6 +171,8 @@ def printed_so_far() -> str:
 def _crash(status: int, folder: Path) -> Crash:
     if status == -signal.SIGKILL:
         raise InternalError("a worker was killed; if memory ran out, link with a lower -j")
+    if status >= _BY_ERRNO:
+        raise OSError(status - _BY_ERRNO, os.strerror(status - _BY_ERRNO), str(folder))
     return Crash(status, (folder / _LOG).read_text(errors="replace"))
 
 
@@ -190,6 +196,8 @@ def _serve(
             number = int.from_bytes(os.read(orders, 4))
             _do(stage, partial(task, number), root / str(number))
             os.write(reports, b".")
+    except OSError as error:  # its folder cannot even take the result
+        status = _BY_ERRNO + (error.errno or 0)
     except Exception:
         import traceback
 

@@ -53,7 +53,10 @@ def test_an_interrupted_link_leaves_the_old_output_and_no_worker(project, worklo
     assert link.returncode in (-number, 128 + number)
     wait_until(lambda: not working_in(scratch))
     assert output.read_text() == "old"
-    assert number == signal.SIGKILL or not list(scratch.iterdir())
+    if number == signal.SIGKILL:  # the next link tidies up
+        assert list(scratch.iterdir())
+        run(*command(workload, "-o", output), env={"TMPDIR": scratch})
+    assert not list(scratch.iterdir())
 
 
 def lanes(trace):

@@ -14,7 +14,9 @@ LOADERS = {
     "driver": ["--device=cpu", sys.executable, "-m", "ptxtool", "run", "--device=gpu"],
     "gpu": ["--device=gpu"],
 }
-EACH_LOADER = pytest.mark.parametrize("loader", ["cpu", "driver", pytest.param("gpu", marks=NO_GPU)])
+EACH_LOADER = pytest.mark.parametrize(
+    "loader", ["cpu", "driver", pytest.param("gpu", marks=NO_GPU)]
+)
 
 
 @pytest.fixture(scope="module")

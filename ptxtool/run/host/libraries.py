@@ -1,19 +1,19 @@
 """Generate the stand-in libraries from the table of calls, and build them once, into the cache."""
 
-import fcntl
 import json
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.cache import cache_dir, digest, key_of
+from ptxtool.built_once import built_once
+from ptxtool.cache import digest, key_of
 from ptxtool.errors import InputError, message
 from ptxtool.files import package_folders
 from ptxtool.run.host import headers
 from ptxtool.run.host.calls import table
 from ptxtool.run.host.headers import Headers
+from ptxtool.scratch import scratch_folder
 
 DRIVER, RUNTIME = "libcuda.so.1", "libcudart.so.13"
 PRELOADED = "libptxtool_runtime.so"  # a name for the runtime that no other folder has
@@ -40,15 +40,9 @@ def built() -> Libraries:
         digest((_HERE / name).read_bytes()) for name in ("forward.c", "headers.py", "libraries.py")
     ]
     signatures = sorted((name, each.signature) for name, each in table.CALLS.items())
-    folder = cache_dir() / "stand-ins" / key_of(own, signatures, status.st_size, status.st_mtime_ns)
-    record = folder / "record.json"
-    if not all(path.is_file() for path in (record, folder / DRIVER, folder / RUNTIME)):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with open(folder.with_name("lock"), "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not all(path.is_file() for path in (record, folder / DRIVER, folder / RUNTIME)):
-                _build(wheel, folder)
-    names, facts = json.loads(record.read_bytes())
+    key = key_of(own, signatures, status.st_size, status.st_mtime_ns)
+    folder = built_once("stand-ins", key, lambda into: _build(wheel, into))
+    names, facts = json.loads((folder / "record.json").read_bytes())
     return Libraries(folder, names, Headers(*facts))
 
 
@@ -68,9 +62,7 @@ def _build(wheel: Path, folder: Path) -> None:
     names = [*driver, *runtime]
     numbers = {name: number for number, name in enumerate(names)}
     listed = f"void *const __ptxtool_driver_functions[] = {{{', '.join(driver)}}};\n"
-    with tempfile.TemporaryDirectory(dir=folder.parent) as name:
-        scratch = Path(name, "result")
-        scratch.mkdir()
+    with scratch_folder() as scratch:
         (scratch / "driver.c").write_text(_source(driver, numbers) + listed)
         (scratch / "runtime.c").write_text(_source(runtime, numbers))
         (scratch / "versions").write_text(f"{RUNTIME} {{ global: *; }};\n")
@@ -80,20 +72,19 @@ def _build(wheel: Path, folder: Path) -> None:
         build_for_the_host(scratch, "clang", "-c", "-w", "-fPIC", "-ffreestanding", *sources)
         link = ("ld.lld", "-shared", "-Bsymbolic", "-z", "nodelete")
         # Only for its name: the loader has to make the C library ready before ours.
-        build_for_the_host(scratch, *link, "-soname", "libc.so.6", "-o", "../libc", "empty.o")
+        build_for_the_host(scratch, *link, "-soname", "libc.so.6", "-o", "libc", "empty.o")
         build_for_the_host(
-            scratch, *link, "-soname", DRIVER, "-o", DRIVER, "driver.o", "forward.o", "../libc"
+            scratch, *link, "-soname", DRIVER, "-o", DRIVER, "driver.o", "forward.o", "libc"
         )
         options = "--version-script=versions", "-rpath=$ORIGIN", "--disable-new-dtags"
         build_for_the_host(
             scratch, *link, *options, "-soname", RUNTIME, "-o", RUNTIME, "runtime.o", DRIVER
         )
         for library in DRIVER, RUNTIME:
-            (scratch / library.rpartition(".")[0]).symlink_to(library)
-        (scratch / PRELOADED).symlink_to(RUNTIME)
-        (scratch / "record.json").write_text(json.dumps([names, facts]))
-        shutil.rmtree(folder, ignore_errors=True)
-        scratch.rename(folder)
+            shutil.copy(scratch / library, folder)
+            (folder / library.rpartition(".")[0]).symlink_to(library)
+    (folder / PRELOADED).symlink_to(RUNTIME)
+    (folder / "record.json").write_text(json.dumps([names, facts]))
 
 
 def _exported(library: Path) -> list[str]:

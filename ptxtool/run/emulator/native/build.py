@@ -3,12 +3,12 @@
 import ctypes
 import mmap
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
 
 from ptxtool.run.emulator import abi, host
+from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.clang import build_for_the_host
 
 _HERE = Path(__file__).parent
@@ -23,8 +23,7 @@ def build(sources: Sequence[Path]) -> bytes:
         "inlined.ll": [each for each in sources if "\nHOT " in each.read_text()],
         "all.o": sources,
     }
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         (folder / "abi.h").write_text("\n".join(_header()) + "\n")
         for output, files in parts.items():
             names = [each.relative_to(_HERE) for each in files if each.suffix == ".c"]
