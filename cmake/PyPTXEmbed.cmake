@@ -66,9 +66,10 @@ function(_pyptx_add_image_objects objects folder module name)
   endif()
   set(templates "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed")
   configure_file("${templates}/image.h.in" "${folder}/${name}_image.h" @ONLY)
+  _pyptx_toolkit_option(toolkit)
   add_custom_command(OUTPUT "${source}"
     COMMAND "${CMAKE_COMMAND}" -P "${templates}/WriteSource.cmake"
-      "${name}" "$<TARGET_FILE:${module}>" "${source}"
+      "${name}" "$<TARGET_FILE:${module}>" "${source}" "${PyPTX_EXECUTABLE}" "${toolkit}"
     DEPENDS "${module}" "$<TARGET_FILE:${module}>"
       "${templates}/WriteSource.cmake" "${templates}/image.c.in"
     COMMENT "Embedding ${module}"

@@ -101,8 +101,8 @@ def require_supported(arch: Arch, supported: Sequence[Arch]) -> None:
         raise InputError(
             message(
                 f"this CUDA toolkit has dropped {arch}; its oldest architecture is {supported[0]}",
-                "use CUDA 12's ptxas: pip install nvidia-cuda-nvcc-cu12, and give its",
-                "site-packages/nvidia/cuda_nvcc folder as --cuda-path or PTXTOOL_CUDA_PATH",
+                "use CUDA 12: pip install 'ptxtool[cuda12]', and then --cuda-version 12,",
+                "PTXTOOL_CUDA_VERSION=12, or PyPTX_CUDA_VERSION=12 in CMake",
             )
         )
     raise InputError(message(f"unknown architecture '{arch}'", _choices(supported)))

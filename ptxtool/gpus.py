@@ -2,11 +2,13 @@
 
 import ctypes
 import os
+from contextlib import suppress
 from typing import Any
 
 from ptxtool.errors import Aborted, InputError, NoGpu, ToolError, message
 
 _LIBRARY = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
+_STUB_LIBRARY, _OLDEST_CUDA = 34, 120
 _ADVICE = {
     "CUDA_ERROR_NO_BINARY_FOR_GPU": "link it with this GPU among the architectures (--arch native)",
     "CUDA_ERROR_UNSUPPORTED_PTX_VERSION": "update the driver, or link for this GPU (--arch native)",
@@ -19,14 +21,21 @@ class CudaDriver:
     """Calls into cuda-bindings that return the result alone, and name a failure."""
 
     def __init__(self) -> None:
-        try:
-            ctypes.CDLL(_LIBRARY)  # much quicker than finding out from the bindings
-        except OSError:
-            raise _no_gpu(f"NVIDIA's driver ({_LIBRARY}) is not installed") from None
+        version = ctypes.c_int()
+        with suppress(AttributeError):
+            status = require_driver().cuDriverGetVersion(ctypes.byref(version))
+            if status == _STUB_LIBRARY:
+                raise _no_gpu(f"{_LIBRARY} is a toolkit's stub, and not NVIDIA's driver")
+        self.version = version.value // 1000 * 10 + version.value % 1000 // 10  # 129 is CUDA 12.9
+        if self.version < _OLDEST_CUDA:
+            raise _no_gpu(f"the driver is for CUDA {self.version / 10}; r525 (12.0) is the oldest")
         from cuda.bindings import driver
 
         self.api: Any = driver
-        status = driver.cuInit(0)[0]
+        try:
+            status = driver.cuInit(0)[0]
+        except RuntimeError as error:  # which is how the bindings say that a function is missing
+            raise _no_gpu(f"{_LIBRARY} is no working driver: {error}") from None
         if status:
             raise _no_gpu(f"cuInit gave {status.name}")
         self.devices = [self("cuDeviceGet", i) for i in range(self("cuDeviceGetCount"))]
@@ -55,6 +64,14 @@ class CudaDriver:
     def architecture(self, device: object) -> int:
         major = self.attribute(device, "COMPUTE_CAPABILITY_MAJOR")
         return 10 * major + self.attribute(device, "COMPUTE_CAPABILITY_MINOR")
+
+
+def require_driver() -> ctypes.CDLL:
+    """Much quicker than finding out from the bindings."""
+    try:
+        return ctypes.CDLL(_LIBRARY)
+    except OSError:
+        raise _no_gpu(f"NVIDIA's driver ({_LIBRARY}) is not installed") from None
 
 
 def _no_gpu(reason: str) -> NoGpu:

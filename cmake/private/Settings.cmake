@@ -6,6 +6,7 @@ set(PyPTX_DEVICE_TESTS AUTO CACHE STRING "Whether device tests run; AUTO follows
 set(PyPTX_TEST_DEVICE auto CACHE STRING "Where device tests run")
 set(PyPTX_CLANG "$ENV{PTXTOOL_CLANG}" CACHE STRING "The clang for device code, or 'builtin'")
 set(PyPTX_CUDA_PATH "$ENV{PTXTOOL_CUDA_PATH}" CACHE PATH "A CUDA toolkit in place of the wheels")
+set(PyPTX_CUDA_VERSION "$ENV{PTXTOOL_CUDA_VERSION}" CACHE STRING "12 for older drivers and GPUs")
 set(PyPTX_PTXAS_LAUNCHER "" CACHE STRING "A command to run ptxas through, such as sccache")
 set_property(CACHE PyPTX_DEVICE_TESTS PROPERTY STRINGS AUTO ON OFF)
 set_property(CACHE PyPTX_TEST_DEVICE PROPERTY STRINGS auto gpu cpu)
@@ -23,7 +24,7 @@ function(_pyptx_ask out key about)
     _pyptx_toolkit_option(toolkit)
     execute_process(
       COMMAND "${CMAKE_COMMAND}" -E env "PTXTOOL_CLANG=${PyPTX_CLANG}" --unset=PTXTOOL_CUDA_PATH
-        "${PyPTX_EXECUTABLE}" cmake-settings ${ARGN} ${toolkit}
+        --unset=PTXTOOL_CUDA_VERSION "${PyPTX_EXECUTABLE}" cmake-settings ${ARGN} ${toolkit}
       OUTPUT_VARIABLE answer ERROR_VARIABLE problem RESULT_VARIABLE status)
     if(NOT status EQUAL 0)
       string(REPLACE "ptxtool: error: " "" problem "${problem}")
@@ -41,6 +42,8 @@ function(_pyptx_toolkit_option out)
   if(PyPTX_CUDA_PATH)
     cmake_path(ABSOLUTE_PATH PyPTX_CUDA_PATH BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
     set(${out} "--cuda-path=${PyPTX_CUDA_PATH}")
+  elseif(PyPTX_CUDA_VERSION)
+    set(${out} "--cuda-version=${PyPTX_CUDA_VERSION}")
   endif()
   return(PROPAGATE ${out})
 endfunction()
@@ -51,7 +54,7 @@ macro(_pyptx_load_tools)
   if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_NAME STREQUAL "NVPTX")
     set(_PyPTX_host "${CMAKE_SYSTEM_PROCESSOR}")
   endif()
-  _pyptx_ask(_PyPTX_answer tools "its tools (PyPTX_CLANG, PyPTX_CUDA_PATH)"
+  _pyptx_ask(_PyPTX_answer tools "its tools (PyPTX_CLANG, PyPTX_CUDA_PATH, PyPTX_CUDA_VERSION)"
     "--tools=${CMAKE_BINARY_DIR}/CMakeFiles/pyptx/bin" "--host=${_PyPTX_host}")
   cmake_language(EVAL CODE "${_PyPTX_answer}")
 endmacro()

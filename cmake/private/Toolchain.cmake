@@ -24,7 +24,8 @@ block(PROPAGATE CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CROSSCOMPILING_EMULATO
   endif()
 endblock()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES PyPTX_ARCHITECTURES PyPTX_CUDA_PATH)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES
+  PyPTX_ARCHITECTURES PyPTX_CUDA_PATH PyPTX_CUDA_VERSION)
 
 # Headers and libraries come only from the prefixes that the user names. Packages may also come
 # from wherever a project points to, but not from the prefixes of the host.

@@ -16,7 +16,14 @@ COMMANDS = {
     "doctor": "check the installation",
 }
 # Called by our CMake modules and by clang, not by people.
-_PLUMBING = ("cmake-commands", "cmake-compile", "cmake-link", "cmake-settings", "offload-link")
+_PLUMBING = (
+    "cmake-commands",
+    "cmake-compile",
+    "cmake-link",
+    "cmake-settings",
+    "cmake-stack",
+    "offload-link",
+)
 
 
 def main(argv: list[str] | None = None) -> int:

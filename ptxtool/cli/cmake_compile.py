@@ -1,7 +1,6 @@
 """A compiler launcher: carry out a clang command that CMake wrote, as `ptxtool compile` would."""
 
 import argparse
-from pathlib import Path
 
 from ptxtool.arch import Arch
 from ptxtool.cli.options import Parser
@@ -15,7 +14,7 @@ def main(argv: list[str]) -> int:
     parser = Parser("cmake-compile", __doc__)
     parser.add_argument("--arch", metavar="sm_80,sm_90", type=_architectures, default=[])
     parser.add_argument("--clang", metavar="PATH", required=True)
-    parser.add_argument("--cuda-path", metavar="DIR", type=Path)
+    parser.add_toolkit_options()
     parser.add_argument("command", metavar="COMMAND", nargs=argparse.REMAINDER)
     args = parser.parse_args(argv)
     command = opened(args.command)  # Ninja moves the flags of a long command into a file

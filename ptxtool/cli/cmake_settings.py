@@ -20,7 +20,7 @@ def main(argv: list[str]) -> int:
     question("--offload", metavar="MODEL:CLANG", help="how this compiler does offload LTO")
     add("--host", metavar="PROCESSOR", default="", help="if it is not this machine's")
     add("--policy", metavar="FILE", type=Path)
-    add("--cuda-path", metavar="DIR", type=Path)
+    parser.add_toolkit_options()
     args = parser.parse_args(argv)
     if args.tools:
         answer = settings.tools(find_toolkit(args.cuda_path), args.tools, args.host)

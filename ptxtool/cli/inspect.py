@@ -19,7 +19,7 @@ def main(argv: list[str]) -> int:
     add("other", metavar="OTHER", type=Path, nargs="?", help="a later build to compare it with")
     add("--json", action="store_true", help="print JSON in place of a table")
     add("--threads", metavar="N", type=positive, help="occupancy's block size; default: the best")
-    add("--cuda-path", metavar="DIR", type=Path, help="the CUDA toolkit that measures PTX")
+    parser.add_toolkit_options()
     args = parser.parse_intermixed_args(argv)
     with Workers(None) as workers:
         inspector = Inspector(workers, args.cuda_path, args.threads)

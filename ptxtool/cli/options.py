@@ -20,7 +20,20 @@ class Parser(argparse.ArgumentParser):
         add("--arch", metavar="LIST", default="", help="GPU architectures, such as '80;90'")
         add("--build-type", metavar="TYPE", help="Debug, Release (default), RelWithDebInfo, ...")
         add("--policy", metavar="FILE", type=Path, help="a file that changes or adds build types")
+        self.add_toolkit_options()
+
+    def add_toolkit_options(self) -> None:
+        """Either sets `cuda_path`."""
+        add = self.add_argument
         add("--cuda-path", metavar="DIR", type=Path, help="a CUDA toolkit in place of the wheels")
+        purpose = "12 for older drivers and GPUs; the default is 13"
+        add("--cuda-version", metavar="N", dest="cuda_path", type=_wheels, help=purpose)
+
+
+def _wheels(version: str) -> Path:
+    from ptxtool.toolkit.cuda import wheels_of
+
+    return wheels_of(version, "--cuda-version")
 
 
 def positive(text: str) -> int:

@@ -72,7 +72,7 @@ def main(argv: list[str]) -> int:
     # A lone thread can race only with its own copies.
     can_race = not is_alone or bool(image.ptx and "cp.async" in image.ptx.text)
     limits = _limits(args, Limits().heap_size, can_race)
-    with closing(open_device(args.device, image, limits)) as device:
+    with closing(open_device(args.device, image, limits, is_all=True)) as device:
         if args.device == "auto" and not args.quiet:
             print(f"ptxtool: running on the {device.description}", file=sys.stderr, flush=True)
         environment = [os.fsencode(f"{name}={value}") for name, value in os.environ.items()]

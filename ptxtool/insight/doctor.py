@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool import __version__
+from ptxtool import __version__, drivers
 from ptxtool.arch import LLVM_MAJOR, Arch, require_supported
 from ptxtool.cache import cache_dir, size_limit
 from ptxtool.errors import InputError, ToolError, message
@@ -19,7 +19,7 @@ from ptxtool.insight import trial
 from ptxtool.process import run
 from ptxtool.scratch import scratch_folder
 from ptxtool.toolkit.clang import builtin_clang, find_clang
-from ptxtool.toolkit.cuda import find_toolkit
+from ptxtool.toolkit.cuda import INSTALL_CUDA_12, Toolkit, find_toolkit
 from ptxtool.workers.pool import Crash, Workers
 
 OK, NOTE, BROKEN, SKIPPED = "ok", "note", "broken", "skipped"
@@ -107,15 +107,20 @@ def _toolkit() -> Result:
     text = message(
         f"CUDA {toolkit.version}, for {oldest} to {newest} ({toolkit.root})",
         f"from {toolkit.chosen_by}",
+        f"its cubins need at least driver {_driver_for(toolkit)}",
     )
     if missing := [name for name in ("nvlink", "fatbinary") if not toolkit.has(name)]:
-        cost = f"it has no {' or '.join(missing)}: fatbins and programs need a whole toolkit"
+        cost = f"it has no {' or '.join(missing)}: for fatbins and programs, {toolkit.advice}"
         return NOTE, message(text, cost)
     return OK, text
 
 
+def _driver_for(toolkit: Toolkit) -> drivers.Release:
+    return drivers.of_cuda(int(toolkit.version.partition(".")[0]) * 10)
+
+
 def _gpu() -> Result:
-    from ptxtool.gpus import installed_architectures
+    from ptxtool.gpus import CudaDriver, installed_architectures
     from ptxtool.run import Module, NoGpu
 
     try:
@@ -129,7 +134,14 @@ def _gpu() -> Result:
         )
     for number in installed_architectures():
         require_supported(Arch(number), find_toolkit().architectures)
-    return OK, message(description, "the first that CUDA_VISIBLE_DEVICES leaves visible")
+    driver, needed = drivers.of_cuda(CudaDriver().version), _driver_for(find_toolkit())
+    text = message(
+        f"{description}, with driver {driver}", "the first that CUDA_VISIBLE_DEVICES leaves visible"
+    )
+    if driver.cuda < needed.cuda:
+        way_out = f"update it, or {INSTALL_CUDA_12} and set PTXTOOL_CUDA_VERSION=12"
+        raise InputError(message(text, f"the toolkit's cubins need {needed}", way_out))
+    return OK, text
 
 
 def _cache() -> Result:

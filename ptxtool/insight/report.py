@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ptxtool import drivers
 from ptxtool.arch import Arch
 from ptxtool.cache import Cache
 from ptxtool.demangle import demangle
@@ -32,6 +33,7 @@ class _Image(NamedTuple):
     debug: str | None
     kernels: list[Kernel]
     ptx: str = ""
+    driver: drivers.Release | None = None
 
 
 class Inspector:
@@ -54,8 +56,14 @@ class Inspector:
             "format": "program" if is_program and file_format == "fatbin" else file_format,
             "architectures": [str(a) for a in sorted({i.arch for i in images if i.arch})],
             "debug": max(levels, key=_DEBUG_LEVELS.index, default=None),
+            "driver": _driver(_without_fallbacks(images)),
             "images": [
-                {**_place(path, image), "debug": image.debug, "size": len(image.code.data)}
+                {
+                    **_place(path, image),
+                    "debug": image.debug,
+                    "size": len(image.code.data),
+                    "driver": _driver([image]),
+                }
                 for image in images
             ],
             "kernels": kernels,
@@ -65,7 +73,8 @@ class Inspector:
         if code.form == "cubin":
             cubin = read_cubin(code.data, code.name)
             arch = max(cubin.arch, code.arch or cubin.arch)  # either may lack the suffix
-            return _Image(code, arch, cubin.debug, cubin.kernels)
+            driver = drivers.for_cubin(cubin.toolkit, arch) if cubin.toolkit else None
+            return _Image(code, arch, cubin.debug, cubin.kernels, driver=driver)
         if code.form == "ptx":
             return _ptx_image(code)
         if code.form not in ("bitcode", "ll"):
@@ -117,6 +126,7 @@ class Inspector:
             "registers": kernel.registers,
             "spills": kernel.spills,
             "stack": "unbounded" if kernel.stack == UNBOUNDED else kernel.stack,
+            "stack_to_set": kernel.stack_need and kernel.stack_need.to_set,
             "shared": kernel.shared,
             "constant": kernel.constant,
             "occupancy": best and round(best.fraction, 4),
@@ -125,10 +135,23 @@ class Inspector:
         }
 
 
+def stack_to_set(path: Path, cuda_path: Path | None) -> int:
+    with Workers(None) as workers:
+        kernels = Inspector(workers, cuda_path, None).report(path)["kernels"]
+    return max((each["stack_to_set"] or 0 for each in kernels), default=0)
+
+
+def _driver(images: list[_Image]) -> str | None:
+    """The oldest that loads them all."""
+    needed = max((each.driver for each in images if each.driver), default=None)
+    return str(needed) if needed else None
+
+
 def _ptx_image(code: DeviceCode) -> _Image:
     ptx = read_ptx(code.data, code.name)
     names = sorted(s.name for s in ptx.statements if s.kind == "entry" and s.is_definition)
-    return _Image(code, code.arch or ptx.arch, ptx.debug, [*map(Kernel, names)], ptx.text)
+    driver = drivers.for_ptx(drivers.ptx_version(ptx.text))
+    return _Image(code, code.arch or ptx.arch, ptx.debug, [*map(Kernel, names)], ptx.text, driver)
 
 
 def _without_fallbacks(images: list[_Image]) -> list[_Image]:

@@ -24,9 +24,13 @@ def report_lines(report: Row) -> Iterator[str]:
         return
     yield f"architectures: {', '.join(report['architectures']) or 'any'}"
     yield f"debug information: {_value('debug', report['debug'])}"
+    if report["driver"]:
+        yield f"oldest driver: {report['driver']}"
     if len(report["images"]) > 1 or report["format"] in ("archive", "host"):
         yield ""
-        yield from _table(("image", "bytes", "debug"), [*map(_image_row, report["images"])], 1)
+        yield from _table(
+            ("image", "bytes", "debug", "driver"), [*map(_image_row, report["images"])], 2
+        )
     if not report["kernels"]:
         yield from ("", "no kernels")
     for title, group in groupby(report["kernels"], _title):
@@ -77,12 +81,18 @@ def _title(row: Row) -> str:
 
 
 def _image_row(image: Row) -> Sequence[str]:
-    return f"  {_title(image)}", str(image["size"]), _value("debug", image["debug"])
+    return (
+        f"  {_title(image)}",
+        str(image["size"]),
+        _value("debug", image["debug"]),
+        image["driver"] or "",
+    )
 
 
 def _kernel_row(kernel: Row) -> Sequence[str]:
     note = f"at {kernel['threads']} threads" if kernel["threads"] else ""
     note += f", limited by {kernel['limited_by']}" if kernel["limited_by"] else ""
+    note += f"; set the stack to {kernel['stack_to_set']}" if kernel["stack_to_set"] else ""
     return f"  {kernel['demangled']}", *(_value(f, kernel[f]) for f in FIGURES), note
 
 

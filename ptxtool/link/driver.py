@@ -52,12 +52,14 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
         compiled = compile_all(job, parts, cache, workers)
     with stage("package"):
         joined = images.join(job, programs, compiled, cache, workers)
-        output = images.output(job, joined, workers)
+        output = images.output(job, joined, parts, workers)
         if job.budgets != Budgets():
             from ptxtool.link.package.budgets import enforce
 
             enforce(job, joined, cache, workers)
-    notices.print_tool_output(job, joined, [result for _, result in compiled])
+    results = [result for _, result in compiled]
+    notices.print_tool_output(job, joined, results)
+    warnings += notices.stack_warnings(job, joined, results)
     warnings += [text for image in joined for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):
         warn(text)

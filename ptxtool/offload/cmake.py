@@ -20,6 +20,7 @@ def settings(model: str, compiler: Path, toolkit: Toolkit, root: Path) -> dict[s
     found: dict[str, Sequence[str]] = {
         "LINK_FLAGS": flags.link_flags(root),
         "CUDA_PATH": [str(toolkit.root)],
+        "HEADERS": [str(piece / "include") for piece in toolkit.pieces],
         "OLDEST_GPU": [str(toolkit.architectures[0])],
     }
     if model == "OPENMP":
@@ -44,7 +45,7 @@ def _library(toolkit: Toolkit, name: str) -> Path:
     if found := find_file([name], toolkit.library_folders):
         return found
     headline = f"the CUDA toolkit in {toolkit.root} has no {name}"
-    raise InputError(message(headline, "pip install nvidia-cuda-runtime, or use a full toolkit"))
+    raise InputError(message(headline, toolkit.advice))
 
 
 def _try_cuda(llvm: Installation, toolkit: Toolkit) -> bool:

@@ -94,13 +94,12 @@ def _with(job: Job, libraries: Iterable[Path]) -> Job:
 
 def _openmp_images(job: Job, llvm: Installation, linker: _DeviceLinker) -> list[str]:
     """Its runtime loads cubins, not fatbins."""
-    job = job._replace(
-        format="cubin", ptx_after_cubin=True, toolkit=llvm.openmp_toolkit(job.toolkit)
-    )
+    toolkit = llvm.openmp_toolkit(job.toolkit, [target.arch for target in job.targets])
+    job = job._replace(format="cubin", ptx_after_cubin=True, toolkit=toolkit)
     for each in (each for given in linker.read for each in given.objects):
         if each.code and each.code[0].form == "cubin" and not job.toolkit.has("nvlink"):
-            headline = f"{each.name} holds machine code, and CUDA 12's wheel has no nvlink for it"
-            raise InputError(message(headline, "compile it with -foffload-lto"))
+            headline = f"{each.name} holds machine code, and there is no nvlink of CUDA 12 for it"
+            raise InputError(message(headline, f"use -foffload-lto, or {job.toolkit.advice}"))
     cubins = [linker.link(job._replace(targets=(target,))) for target in job.targets]
     return [f"--override-image=openmp={cubin}" for cubin in cubins]
 

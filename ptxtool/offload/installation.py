@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import LLVM_MAJOR
+from ptxtool.arch import LLVM_MAJOR, Arch
 from ptxtool.errors import InputError, message
-from ptxtool.files import package_folders
 from ptxtool.inputs.search import find_file
 from ptxtool.process import run
 from ptxtool.toolkit.clang import version_of
-from ptxtool.toolkit.cuda import Toolkit, find_toolkit
+from ptxtool.toolkit.cuda import Toolkit, find_toolkit, wheels_of
 
 OLDEST_MAJOR = 19
 _RUNTIMES = ("libompdevice.a", "libomptarget.devicertl.a")  # from LLVM 21 on, and before
 _READS_CUDA_13 = (21, 1, 2)
+_NEW_HEADER_SINCE = 100
 
 
 class Installation(NamedTuple):
@@ -53,21 +53,17 @@ class Installation(NamedTuple):
             )
         )
 
-    def openmp_toolkit(self, chosen: Toolkit) -> Toolkit:
-        """CUDA 13 changed the header of cubins, and an older libomptarget cannot load them."""
-        if self.version >= _READS_CUDA_13 or chosen.version.startswith("12."):
+    def openmp_toolkit(self, chosen: Toolkit, architectures: Sequence[Arch] = ()) -> Toolkit:
+        """An older libomptarget cannot read the header that cubins have since CUDA 13, and that
+        CUDA 12 already gives to those for sm_100 and newer."""
+        if self.version >= _READS_CUDA_13:
             return chosen
-        for folder in package_folders("nvidia"):
-            if (folder / "cuda_nvcc" / "bin" / "ptxas").is_file():
-                return find_toolkit(folder / "cuda_nvcc")._replace(
-                    ptxas_launcher=chosen.ptxas_launcher
-                )
-        raise InputError(
-            message(
-                f"the OpenMP runtime of {self} cannot load the cubins of CUDA {chosen.version}",
-                "pip install nvidia-cuda-nvcc-cu12, whose ptxas is then used; or use clang 22",
-            )
-        )
+        for arch in (each for each in architectures if each.number >= _NEW_HEADER_SINCE):
+            headline = f"the OpenMP runtime of {self} cannot load any cubin for {arch}"
+            raise InputError(message(headline, f"use clang {LLVM_MAJOR} and its runtime"))
+        if chosen.version.startswith("12."):
+            return chosen
+        return find_toolkit(wheels_of("12", ""))._replace(ptxas_launcher=chosen.ptxas_launcher)
 
 
 def installation_of(clang: Path) -> Installation:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from ptxtool.errors import NoGpu, UsageError, message, suggestion
 from ptxtool.formats.ptx.declarations import Declaration
+from ptxtool.gpus import require_driver
 from ptxtool.run.image import LoadableImage
 
 DEVICES = ("auto", "gpu", "cpu")
@@ -97,22 +98,34 @@ class Device(Protocol):
     def close(self) -> None: ...
 
 
-def open_device(choice: str, image: LoadableImage, limits: Limits) -> Device:
+def open_device(
+    choice: str, image: LoadableImage, limits: Limits, *, is_all: bool = False
+) -> Device:
+    """`is_all` says that the process does nothing else, and ends with a fault."""
     if choice not in DEVICES:
         raise UsageError(message(f"unknown device '{choice}'", suggestion(choice, DEVICES)))
     if not 0 < (limits.stack_size or 1) <= MAX_STACK_SIZE:
         raise UsageError(f"a thread's stack is at most {MAX_STACK_SIZE >> 10} KiB")
     if choice != "cpu":
-        from ptxtool.run.gpu import Gpu
-
         try:
-            return Gpu(image, limits)
+            return _gpu(image, limits, is_all)
         except NoGpu:
             if choice == "gpu":
                 raise
     from ptxtool.run.emulator import Emulator
 
     return Emulator(image, limits)
+
+
+def _gpu(image: LoadableImage, limits: Limits, is_all: bool) -> Device:
+    require_driver()
+    if is_all:
+        from ptxtool.run.gpu.context import Gpu
+
+        return Gpu(image, limits, waits=True)
+    from ptxtool.run.gpu.apart import gpu_apart
+
+    return gpu_apart(image, limits)
 
 
 def exit_status(device: Device) -> int | None:

@@ -5,11 +5,13 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from ptxtool.arch import Arch
 from ptxtool.errors import InputError, message
 from ptxtool.files import read_input
-from ptxtool.formats.cubin import Kernel, read_cubin
+from ptxtool.formats.cubin import Cubin, Kernel, read_cubin
 from ptxtool.formats.elf import Elf, is_cubin, refusing_damage
-from ptxtool.formats.fatbin import MAX_PAYLOAD, is_fatbin, read_fatbin
+from ptxtool.formats.fatbin import MAX_PAYLOAD, Entry, is_fatbin, read_fatbin
+from ptxtool.formats.ptx.calls import has_bounded_stack
 from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.occupancy import oldest_running
 
@@ -19,17 +21,18 @@ _PTX_START = re.compile(rb"(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\b", re.DOTALL
 
 
 class LoadableImage:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, name: str = "<image>") -> None:
         if isinstance(source, bytes):
-            self.name, data = "<image>", source
+            self.name, data = name, source
         else:
             self.name, data = os.fspath(source), read_input(Path(source), MAX_PAYLOAD)
         self.data = data = data.removeprefix(b"\xef\xbb\xbf")
         self._ptx = self._cubin = b""
         self._cubins: dict[int, bytes] = {}
+        self._entries: list[Entry] = []
         if is_fatbin(data):
             # The oldest architecture's code has the fewest instructions that need the hardware.
-            entries = sorted(read_fatbin(data, self.name), key=lambda entry: entry.arch)
+            self._entries = entries = sorted(read_fatbin(data, self.name), key=lambda e: e.arch)
             self._ptx = next((each.payload for each in entries if each.kind == "ptx"), b"")
             self._cubins = {each.arch: each.payload for each in entries if each.kind == "cubin"}
             self._cubin = next(iter(self._cubins.values()), b"")
@@ -60,6 +63,35 @@ class LoadableImage:
         """What each kernel uses, if there is a cubin beside the PTX."""
         cubin = self._cubins.get(self.architecture)
         return {each.name: each for each in read_cubin(cubin, self.name).kernels} if cubin else {}
+
+    def cubin_for(self, gpu: int) -> Cubin | None:
+        """The one that the driver takes."""
+        if not self._entries:
+            return read_cubin(self._cubin, self.name) if self._cubin else None
+        fit = [each for each in self._for(gpu, "cubin") if each.arch // 10 == gpu // 10]
+        return read_cubin(fit[-1].payload, self.name) if fit else None
+
+    def ptx_for(self, gpu: int) -> bytes:
+        if not self._entries:
+            return self._ptx
+        return next((each.payload for each in reversed(self._for(gpu, "ptx"))), b"")
+
+    def _for(self, gpu: int, kind: str) -> list[Entry]:
+        own = (each for each in self._entries if each.kind == kind)
+        return [e for e in own if Arch(gpu, "a").can_run(Arch(e.arch, e.suffix))]
+
+    def stack_to_set(self) -> int | None:
+        """None if the driver can tell what each kernel needs, and 0 if not even we can guess."""
+        if not self._cubin:
+            return None if self.ptx and has_bounded_stack(self.ptx) else 0
+        cubins = (read_cubin(each, self.name) for each in self._cubins.values() or [self._cubin])
+        needs = (kernel.stack_need for cubin in cubins for kernel in cubin.kernels)
+        return max((need.to_set for need in needs if need), default=None)
+
+    def calls(self, function: str) -> bool:
+        """One of the driver's. It may err towards yes."""
+        parts = [each.payload for each in self._entries] or [self.data]
+        return any(function.encode() in each for each in parts)
 
     @cached_property
     def debug_types(self) -> dict[str, list[str]]:

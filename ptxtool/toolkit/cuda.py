@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 from ptxtool.arch import LLVM_GENERATIONS, LLVM_NEWEST_PTX, Arch
 from ptxtool.cache import remembered
-from ptxtool.errors import InputError, message
+from ptxtool.errors import InputError, UsageError, message
 from ptxtool.files import package_folders
 
 CLONING = "--enable-func-clone-sc"
+VERSIONS = ("12", "13")
+INSTALL_CUDA_12 = "pip install 'ptxtool[cuda12]'"
+# Where each version's wheels put ptxas. CUDA 12's have a folder each, beside that one.
+_WHEELS = {"12": "cuda_nvcc", "13": "cu13"}
+_BESIDE = ("cuda_runtime", "cuda_cccl", "cuda_profiler_api")
+_AS_LIBRARIES = {
+    "nvlink": "nvjitlink/lib/libnvJitLink.so.12",
+    "fatbinary": "nvfatbin/lib/libnvfatbin.so.12",
+}
 
 
 class Toolkit(NamedTuple):
@@ -27,27 +36,56 @@ class Toolkit(NamedTuple):
         return self.root / "nvvm" / "libdevice" / "libdevice.10.bc"
 
     @property
+    def is_in_pieces(self) -> bool:
+        return self.root.name == _WHEELS["12"]
+
+    @property
+    def pieces(self) -> list[Path]:
+        """The folders that have its `include` and `lib`."""
+        others = map(self._beside, _BESIDE if self.is_in_pieces else ())
+        return [*filter(None, others), self.root]
+
+    def _beside(self, name: str) -> Path | None:
+        places = (self.root.parent, *package_folders("nvidia"))
+        return next((each / name for each in places if (each / name).exists()), None)
+
+    @property
     def library_folders(self) -> list[Path]:
-        return [self.root / "lib64", self.root / "lib"]
+        return [piece / name for piece in self.pieces for name in ("lib64", "lib")]
 
     @property
     def device_runtime(self) -> Path | None:
         paths = (folder / "libcudadevrt.a" for folder in self.library_folders)
         return next(filter(Path.is_file, paths), None)
 
+    def library_for(self, program: str) -> Path | None:
+        """What does that program's work in CUDA 12's wheels."""
+        name = _AS_LIBRARIES.get(program)
+        return self._beside(name) if name and self.is_in_pieces else None
+
     def has(self, program: str) -> bool:
-        return (self.root / "bin" / program).is_file()
+        return (self.root / "bin" / program).is_file() or bool(self.library_for(program))
 
     def program(self, name: str) -> Path:
         if not self.has(name):
-            raise InputError(
-                message(
-                    f"the CUDA toolkit in {self.root} has no {name}",
-                    "programs of different toolkits do not mix: give a full toolkit as",
-                    "--cuda-path, or write a .cubin or .ptx from bitcode, which needs only ptxas",
-                )
-            )
+            raise InputError(message(f"the CUDA toolkit in {self.root} has no {name}", self.advice))
         return self.root / "bin" / name
+
+    @property
+    def advice(self) -> str:
+        """For when a part is missing. Parts of different toolkits do not mix."""
+        return INSTALL_CUDA_12 if self.is_in_pieces else "give a full toolkit as --cuda-path"
+
+
+def wheels_of(version: str, chosen_by: str) -> Path:
+    """The root of the toolkit that pip has installed."""
+    if (major := version.strip()) not in VERSIONS:
+        raise UsageError(f"{chosen_by} is '{version}'; it can be {' or '.join(VERSIONS)}")
+    for folder in package_folders("nvidia"):
+        if (folder / _WHEELS[major] / "bin" / "ptxas").is_file():
+            return folder / _WHEELS[major]
+    install = INSTALL_CUDA_12 if major == "12" else "pip install nvidia-cuda-nvcc"
+    raise InputError(message(f"CUDA {major} is missing", f"{install}, or set PTXTOOL_CUDA_PATH"))
 
 
 def find_toolkit(explicit: Path | None = None) -> Toolkit:
@@ -71,12 +109,9 @@ def _locate(explicit: Path | None) -> tuple[Path, str]:
         return explicit.absolute(), "--cuda-path"
     if chosen := os.environ.get("PTXTOOL_CUDA_PATH"):
         return Path(chosen).absolute(), "PTXTOOL_CUDA_PATH"
-    for folder in package_folders("nvidia"):
-        if (folder / "cu13" / "bin" / "ptxas").is_file():
-            return folder / "cu13", "the nvidia-cuda-nvcc wheel"
-    raise InputError(
-        message("no CUDA toolkit found", "pip install nvidia-cuda-nvcc, or set PTXTOOL_CUDA_PATH")
-    )
+    if version := os.environ.get("PTXTOOL_CUDA_VERSION"):
+        return wheels_of(version, "PTXTOOL_CUDA_VERSION"), "PTXTOOL_CUDA_VERSION"
+    return wheels_of(VERSIONS[-1], ""), "the nvidia-cuda-nvcc wheel"
 
 
 def _ask(ptxas: Path) -> tuple[str, list[str], int, bool]:

@@ -28,17 +28,18 @@ def clang_resources() -> Path:
 
 
 def runtime_folders(toolkit: Toolkit) -> list[Path]:
-    """The runtime's headers and CCCL. CUDA 12's wheel has none, and borrows CUDA 13's."""
-    for folder in (toolkit.root / "include", *_in_wheels()):
-        if (folder / "cuda_runtime.h").is_file():
-            return [each for each in (folder, folder / "cccl") if each.is_dir()]
-    way_out = "pip install nvidia-cuda-runtime nvidia-cuda-cccl, or give a full toolkit"
-    raise InputError(message(f"the CUDA toolkit in {toolkit.root} has no headers", way_out))
+    """The runtime's headers and CCCL. A toolkit with none borrows those of CUDA 13's wheels."""
+    for folders in ([piece / "include" for piece in toolkit.pieces], _in_wheels()):
+        if any((folder / "cuda_runtime.h").is_file() for folder in folders):
+            return [each for f in folders for each in (f, f / "cccl") if each.is_dir()]
+    raise InputError(message(f"the CUDA toolkit in {toolkit.root} has no headers", toolkit.advice))
 
 
 def library_folders(toolkit: Toolkit) -> list[Path]:
     """Where cuRAND, cuBLAS, CUTLASS and their kin may be: in wheels, or in another toolkit."""
     folders = _in_wheels()
+    if toolkit.is_in_pieces:
+        folders[:0] = sorted(toolkit.root.parent.glob("cu[a-z]*/include"))
     for package in package_folders("cutlass_library"):
         folders += [package / "source" / "include", package / "source/tools/util/include"]
     homes = (os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda")

@@ -3,6 +3,7 @@
 They run in the current folder, on fixed relative names: some names end up in their output.
 """
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,33 +70,62 @@ def ptxas(
     folder: Path = Path(),
 ) -> Output:
     (folder / "module.ptx").write_text(ptx, encoding="utf-8")
-    flags = [f"-arch={arch}", f"-O{policy.speed_level}"]
-    if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
-        flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
-    elif policy.debug_info == "lines" and ".loc" in ptx.replace(".local", ""):  # it embeds the PTX
-        flags += ["-lineinfo"]
-    flags += [*_MODES[mode], *options]
+    flags = [f"-arch={arch}", *_flags(ptx, policy), *_MODES[mode], *options]
     flags += ["module.ptx", "-o", "module.cubin"]
     return _run(toolkit.program("ptxas"), flags, "module.cubin", toolkit.ptxas_launcher, folder)
 
 
+def _flags(ptx: str, policy: Policy) -> list[str]:
+    flags = [f"-O{policy.speed_level}"]
+    if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
+        flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
+    elif policy.debug_info == "lines" and ".loc" in ptx.replace(".local", ""):  # it embeds the PTX
+        flags += ["-lineinfo"]
+    return flags
+
+
+def check(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy) -> Output:
+    """For a virtual architecture ptxas only reads the PTX."""
+    Path("module.ptx").write_text(ptx, encoding="utf-8")
+    flags = [f"-arch=compute_{arch.number}{arch.suffix}", *_flags(ptx, policy), "-c", "module.ptx"]
+    done = run([toolkit.program("ptxas"), *flags, "-o", os.devnull])
+    return Output(None if done.returncode else b"", done.stdout)
+
+
 def nvlink(toolkit: Toolkit, cubins: Sequence[bytes], arch: Arch, policy: Policy) -> Output:
-    names = [f"{number}.cubin" for number in range(len(cubins))]
-    for name, cubin in zip(names, cubins, strict=True):
+    named = {f"{number}.cubin": cubin for number, cubin in enumerate(cubins)}
+    flags = [f"-arch={arch}", *(["-g"] if policy.debug_info == "full" else [])]
+    if library := toolkit.library_for("nvlink"):
+        from ptxtool.toolkit import libraries
+
+        return Output(*libraries.link(library, named, flags))
+    for name, cubin in named.items():
         Path(name).write_bytes(cubin)
-    flags = [f"-arch={arch}", *["-g"] * (policy.debug_info == "full"), "-o", "linked.cubin"]
-    return _run(toolkit.program("nvlink"), [*flags, *names], "linked.cubin")
+    return _run(toolkit.program("nvlink"), [*flags, "-o", "linked.cubin", *named], "linked.cubin")
 
 
 def fatbinary(
-    toolkit: Toolkit, images: Sequence[tuple[Arch, str, bytes]], *, debug: bool
+    toolkit: Toolkit,
+    policy: Policy,
+    options: Sequence[str],
+    images: Sequence[tuple[Arch, str, bytes]],
 ) -> Output:
-    """Each image is an architecture, `elf` or `ptx`, and its bytes."""
-    flags = ["--64", "--compress=false", "--create=image.fatbin", *["-g"] * debug]
-    for arch, kind, data in images:
-        name = f"{arch}.{'cubin' if kind == 'elf' else kind}"
+    """Each image is an architecture, `elf` or `ptx`, and its bytes. The driver compiles the PTX
+    with the flags that ptxas had, `options` among them."""
+    ptx = next((data.decode() for _, kind, data in images if kind == "ptx"), "")
+    spelt_out = {"-lineinfo": "--generate-line-info"}
+    for_the_jit = " ".join(spelt_out.get(each, each) for each in [*_flags(ptx, policy), *options])
+    named = [(f"{arch.number}{arch.suffix}", kind, data) for arch, kind, data in images]
+    flags = ["-64", "-compress=false", *(["-g"] if policy.debug_info == "full" else [])]
+    if library := toolkit.library_for("fatbinary"):
+        from ptxtool.toolkit import libraries
+
+        return Output(*libraries.pack(library, named, flags, for_the_jit))
+    flags += ["--create=image.fatbin", f"--cmdline={for_the_jit}"]
+    for arch, kind, data in named:
+        name = f"sm_{arch}.{'cubin' if kind == 'elf' else kind}"
         Path(name).write_bytes(data)
-        flags.append(f"--image3=kind={kind},sm={arch.number}{arch.suffix},file={name}")
+        flags.append(f"--image3=kind={kind},sm={arch},file={name}")
     return _run(toolkit.program("fatbinary"), flags, "image.fatbin")
 
 

@@ -54,3 +54,8 @@ def parse(words: Iterable[str]) -> dict[str, str]:
 
 def as_words(options: Mapping[str, str]) -> list[str]:
     return [f"{name}={value}" if value else name for name, value in sorted(options.items())]
+
+
+def for_the_jit(words: Iterable[str]) -> list[str]:
+    """Those that change the code. The driver has nobody to warn."""
+    return [word for word in words if "=" in word]

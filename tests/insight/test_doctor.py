@@ -65,9 +65,12 @@ def test_a_driver_that_computes_nothing(project):
     run("cc", *flags, source, "-o", project.folder / "libcuda.so.1")
     environment = {"LD_LIBRARY_PATH": project.folder, "PTXTOOL_CUDA_PATH": CUDA12}
     states, texts = doctor(project, 1, **environment)
-    assert (states["GPU"], states["toolkit"], states["trial"]) == ("ok", "note", "broken")
+    assert (states["GPU"], states["toolkit"], states["trial"]) == ("ok", "ok", "broken")
     assert "Stand-in, sm_86" in texts["GPU"]
     assert "check that the driver" in texts["trial"]
+    states, texts = doctor(project, 1, LD_LIBRARY_PATH=project.folder, VERSION=12020)
+    assert states["GPU"] == "broken"
+    assert all(part in texts["GPU"] for part in ("r535", "need r580", "PTXTOOL_CUDA_VERSION=12"))
 
 
 def test_native_without_a_gpu_gives_advice(project):

@@ -7,6 +7,7 @@ from reading import cuobjdump
 from support import CUDA, CUDA12, KERNEL
 
 from ptxtool.arch import Arch, parse_targets
+from ptxtool.formats.cubin import read_cubin
 
 ARCH_SOURCE = 'extern "C" __global__ void k(int *p) { *p = __CUDA_ARCH__; }'
 EMPTY = f"{KERNEL} void k(void) {{}}"
@@ -32,14 +33,17 @@ def test_the_default_is_the_newest_named_or_the_oldest_known(project):
     assert target(generic, project.compile("b.c", "int b;", "--arch=80;90a")) == "sm_90a"
 
 
-def test_an_explicit_toolkit_wins_and_caps_the_ptx_version(project):
+def test_an_explicit_toolkit_wins(project):
     built = project.compile("k.c", EMPTY)
-    old, new = ".version 8.8", ".version 9.0"
-    assert new in project.link("k.ptx", built).read_text()
-    env = {"PTXTOOL_CUDA_PATH": CUDA12}
-    assert old in project.link("k.ptx", built, env=env).read_text()
-    assert new in project.link("k.ptx", built, "--cuda-path", CUDA, env=env).read_text()
-    assert "has no fatbinary" in project.refusal(built, "--cuda-path", CUDA12, output="k.fatbin")
+
+    def version(*options, **env):
+        return read_cubin(
+            project.link("k.cubin", built, *options, env=env).read_bytes(), ""
+        ).toolkit
+
+    assert version() // 10 == 13
+    assert version(PTXTOOL_CUDA_PATH=CUDA12) == 129
+    assert version("--cuda-path", CUDA, PTXTOOL_CUDA_PATH=CUDA12) // 10 == 13
     assert "not a CUDA toolkit" in project.refusal(built, "--cuda-path", ".")
 
 

@@ -8,6 +8,11 @@ from offload_support import Offload, Program, clang, device, flags, load_openmp
 from reading import elf, symbols
 from support import CUDA
 
+from ptxtool.arch import Arch
+from ptxtool.errors import InputError
+from ptxtool.offload.installation import installation_of
+from ptxtool.toolkit.cuda import find_toolkit
+
 SOURCES = Path(__file__).parent / "sources"
 OPENMP = "-fopenmp", "--offload-arch=sm_80", f"--cuda-path={CUDA}", "-Wno-unknown-cuda-version"
 GENERIC, GUARDED = 1, 3  # a kernel's mode, as its environment tells the runtime
@@ -91,3 +96,12 @@ def test_llvm_19_needs_bitcode(work):
     runtime = f"--libomptarget-nvptx-bc-path={clang(19).resolve().parent.parent / 'lib'}"
     said = work.tool(clang(19), *flags("link"), *OPENMP, runtime, "-O1", "main.c", status=1).stderr
     assert "compile it with -foffload-lto" in said
+
+
+def test_an_old_runtime_cannot_load_cubins_for_new_gpus(work):
+    with pytest.raises(InputError, match="cannot load any cubin for sm_100"):
+        installation_of(clang(19)).openmp_toolkit(find_toolkit(), [Arch(90), Arch(100)])
+    work.ptxtool(
+        "link", work.write("k.ll", ";"), "-o", "k.cubin", "--arch=100", "--cuda-version=12"
+    )
+    assert elf((work.folder / "k.cubin").read_bytes())["e_flags"] & 0xFF != 100  # which is why

@@ -134,6 +134,6 @@ module.launch("k", None)"""
 
 def test_the_gpu_path_needs_no_compiler():
     script = """
-import sys, ptxtool.cli.run, ptxtool.run.gpu
+import sys, ptxtool.cli.run, ptxtool.run.gpu.context, ptxtool.run.gpu.apart
 print([name for name in sys.modules if "llvmlite" in name or "toolkit" in name])"""
     assert run(sys.executable, "-c", script).stdout == "[]\n"

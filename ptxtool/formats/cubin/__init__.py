@@ -5,7 +5,8 @@ import re
 from typing import NamedTuple
 
 from ptxtool.arch import Arch
-from ptxtool.formats.cubin.functions import Attribute, Function, read_functions
+from ptxtool.formats.cubin.functions import Attribute, Function, Parameter, read_functions
+from ptxtool.formats.cubin.stack import StackNeed, stack_need
 from ptxtool.formats.elf import Elf, refusing_damage
 from ptxtool.graphs import components, reach
 
@@ -28,12 +29,15 @@ class Kernel(NamedTuple):
     barriers: int = 0
     max_threads: int | None = None
     required_threads: int | None = None
+    parameters: tuple[Parameter, ...] = ()
+    stack_need: StackNeed | None = None  # if `stack` is unbounded
 
 
 class Cubin(NamedTuple):
     arch: Arch
     debug: str  # none, lines or full
     kernels: list[Kernel]
+    toolkit: int  # 129 is CUDA 12.9; 0 if it is not recorded
 
 
 def read_cubin(data: bytes, name: str) -> Cubin:
@@ -45,7 +49,7 @@ def read_cubin(data: bytes, name: str) -> Cubin:
         kernels = [_kernel(each, elf, arch, toolkit) for each in functions if each.is_kernel]
     lines = "lines" if elf.size_of(".debug_line") else "none"
     debug = "full" if elf.size_of(".debug_info") else lines
-    return Cubin(arch, debug, sorted(kernels, key=lambda kernel: kernel.name))
+    return Cubin(arch, debug, sorted(kernels, key=lambda kernel: kernel.name), toolkit)
 
 
 def _origin(elf: Elf) -> tuple[Arch, int]:
@@ -78,13 +82,15 @@ def _kernel(kernel: Function, elf: Elf, arch: Arch, toolkit: int) -> Kernel:
         kernel.barriers,
         kernel.threads(Attribute.MAX_THREADS),
         kernel.threads(Attribute.REQUIRED_THREADS),
+        kernel.parameters,
+        stack_need(kernel) if stack == UNBOUNDED else None,
     )
 
 
 def _stack(kernel: Function, called: list[Function], elf: Elf, toolkit: int) -> float | None:
     size = kernel.figures.get(Attribute.FRAME_SIZE if elf.is_relocatable else Attribute.STACK_SIZE)
     # The recorded size can be too small: nvlink overlooks alloca, and older ptxas recursion too.
-    grows = any(UNBOUNDED in function.code.allocations.values() for function in called)
+    grows = any(function.has_alloca for function in called)
     recurses = toolkit < _MARKS_RECURSION_SINCE and _recurses(kernel, called, size)
     return UNBOUNDED if size == _NO_STACK_SIZE or grows or recurses else size
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from ptxtool.formats.cubin.sass import MachineCode
 from ptxtool.formats.elf import Elf, Symbol
@@ -13,6 +14,7 @@ from ptxtool.formats.elf import Elf, Symbol
 _RECORD = struct.Struct("<BBH")  # format, attribute, and a value or the size of what follows
 _SIZED = 4
 _PAIR = struct.Struct("<II")
+_PARAMETER = struct.Struct("<4xH2xI")  # its place in the list, and its size and state space
 _ENTRY = 0x10
 _SPILL_MARK = 1
 _MARKS_THAT_FIT = (1 << 16) // _PAIR.size
@@ -23,6 +25,8 @@ _CALLS, _ADDRESS_TAKEN, _CALLS_INDIRECTLY = -1, -2, -3
 class Attribute(IntEnum):
     MAX_THREADS = 0x05
     REQUIRED_THREADS = 0x10
+    PARAMETER = 0x17
+    LARGE_PARAMETER = 0x45
     FRAME_SIZE = 0x11
     STACK_SIZE = 0x12
     REGISTERS = 0x2F
@@ -33,17 +37,43 @@ class Attribute(IntEnum):
 _BY_SYMBOL = (Attribute.FRAME_SIZE, Attribute.STACK_SIZE, Attribute.REGISTERS)
 
 
+class Parameter(NamedTuple):
+    size: int
+    is_pointer: bool  # LLVM marks them, and nvcc need not
+
+
 class Function:
     def __init__(self, elf: Elf, architecture: int, symbol: Symbol) -> None:
         self.name = name = symbol.name
         self.is_kernel = _is_kernel(symbol)
-        self.copies_at = math.inf  # ptxas may put copies of its callees after a kernel's own code
+        self.copies: dict[int, str] = {}  # ptxas may put its callees after a kernel's own code
         self.figures: dict[int, int] = {}
         self.callees: list[Function] = []
         self.calls_indirectly = False
         self._text = elf.sections.get(f".text.{name}")
         self.code = MachineCode(elf.data(f".text.{name}"), architecture)
-        self._records = dict(_records(elf.data(f".nv.info.{name}")))
+        self._all_records = list(_records(elf.data(f".nv.info.{name}")))
+        self._records = dict(self._all_records)
+
+    @property
+    def copies_at(self) -> float:
+        return min(self.copies, default=math.inf)
+
+    @property
+    def has_alloca(self) -> bool:
+        return math.inf in self.code.allocations.values()
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        found = {}
+        for attribute, value in self._all_records:
+            if attribute == Attribute.PARAMETER:
+                ordinal, bits = _PARAMETER.unpack(value)
+                found[ordinal] = Parameter(bits >> 18, bool(bits >> 8 & 0xF))
+            elif attribute == Attribute.LARGE_PARAMETER:
+                ordinal, bits = _PARAMETER.unpack(value)
+                found[ordinal] = Parameter(bits & 0xFFFF, bool(bits >> 24 & 0xF))
+        return tuple(found[ordinal] for ordinal in sorted(found))
 
     def threads(self, attribute: Attribute) -> int | None:
         extent = self._records.get(attribute)
@@ -80,7 +110,7 @@ def read_functions(elf: Elf, architecture: int) -> list[Function]:
     for symbol in symbols:
         if symbol.offset and symbol.name.startswith("$") and symbol.section in kernels:
             kernel = kernels[symbol.section]
-            kernel.copies_at = min(kernel.copies_at, symbol.offset)
+            kernel.copies[symbol.offset] = symbol.name.removeprefix(f"${kernel.name}$")
     for attribute, value in _records(elf.data(".nv.info")):
         if attribute in _BY_SYMBOL:
             index, figure = _PAIR.unpack(value)

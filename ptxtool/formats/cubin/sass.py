@@ -1,16 +1,18 @@
-"""The little that has to be read from machine code: stores to the stack, and moves of its top.
+"""The little that has to be read from machine code: stack stores, moves of its top, and calls.
 
 Instructions are 8 bytes long before sm_70 and 16 since. R1 is the stack pointer.
 """
 
 import math
+import re
 import struct
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 _WIDTHS = (1, 1, 2, 2, 4, 8, 16, 16)
-_R1_FROM_R1 = b"\1\1"  # the destination and the first source
+_OLD_CALL, _CALL = 0xE260, 0x944
+_R1_FROM_R1 = re.compile(b"\1(?=\1)")  # the destination and the first source
 
 
 class _Opcodes(NamedTuple):
@@ -37,7 +39,7 @@ class MachineCode:
     """One function's instructions."""
 
     def __init__(self, text: bytes, architecture: int) -> None:
-        self._text, self._is_old = text, architecture < 70
+        self._text, self._architecture, self._is_old = text, architecture, architecture < 70
         self._opcodes = _OLD if self._is_old else _NEW
 
     def bytes_stored(self, offset: int) -> int:
@@ -55,15 +57,29 @@ class MachineCode:
     def allocations(self) -> dict[int, float]:
         """Each move down of the stack pointer, by its offset; infinite if a register gives it."""
         moves: dict[int, float] = {}
-        start = 0 if self._is_old else 2
-        for at in self._offsets():
-            if self._text.startswith(_R1_FROM_R1, at + start):
-                instruction = self._decode(at)
-                if instruction.opcode in self._opcodes.register_adds:
-                    moves[at] = math.inf
-                if instruction.opcode in self._opcodes.constant_adds and instruction.constant >> 31:
-                    moves[at] = (1 << 32) - instruction.constant
+        start, length = (0, 8) if self._is_old else (2, 16)
+        for found in _R1_FROM_R1.finditer(self._text):
+            at = found.start() - start
+            if at % length or (self._is_old and at % 32 == 0):
+                continue
+            instruction = self._decode(at)
+            if instruction.opcode in self._opcodes.register_adds:
+                moves[at] = math.inf
+            if instruction.opcode in self._opcodes.constant_adds and instruction.constant >> 31:
+                moves[at] = (1 << 32) - instruction.constant
         return moves
+
+    def calls(self) -> Iterator[tuple[int, int]]:
+        """The offset of each call within this code, and that of its target."""
+        length = 8 if self._is_old else 16
+        for at in self._offsets():
+            word = int.from_bytes(self._text[at : at + length], "little")
+            if self._is_old and word >> 48 == _OLD_CALL:
+                yield at, at + length + _signed(word >> 20, 24)
+            elif not self._is_old and word & 0xFFF == _CALL:
+                words = _signed(word >> 34, 48)
+                words = words << 8 | word >> 16 & 0xFF if self._architecture >= 90 else words
+                yield at, at + length + 4 * words
 
     def _offsets(self) -> Iterable[int]:
         if self._is_old:  # every fourth word schedules the next three
@@ -76,3 +92,7 @@ class MachineCode:
             return _Instruction(word >> 48 & ~7, word >> 20 & 0xFFFFFFFF, _WIDTHS[word >> 48 & 7])
         low, constant, modifiers = struct.unpack_from("<H2xIxB", self._text, offset)
         return _Instruction(low & 0xFFF, constant, _WIDTHS[modifiers >> 1 & 7])
+
+
+def _signed(word: int, bits: int) -> int:
+    return (word + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)

@@ -1,7 +1,9 @@
 """One partition, in a worker: merge, optimise, legalise, emit PTX, assemble."""
 
+from functools import partial
 from pathlib import Path
 
+from ptxtool.drivers import ptx_version, with_ptx_version
 from ptxtool.formats.ptx.merge import with_lines_only
 from ptxtool.ir import llvm
 from ptxtool.ir.syntax import spell
@@ -12,6 +14,7 @@ from ptxtool.link.codegen.cut import cut
 from ptxtool.link.split.partitions import INTERNAL
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
 from ptxtool.toolkit import nvidia
+from ptxtool.toolkit.oldest_ptx import at_oldest_version
 from ptxtool.workers.pool import printed_so_far
 from ptxtool.workers.timeline import in_worker
 
@@ -26,21 +29,25 @@ def compile_partition(task: Task) -> Compiled:
     else:
         result = _to_ptx(task)
         to_assemble = result.ptx
-    _save(task, "ptx", result.ptx)
-    if result.failed or recipe.assembly == PTX_ONLY:
+    if result.failed:
         return result
     with in_worker.span("ptxas"):
-        cubin, log = nvidia.ptxas(
-            task.toolkit,
-            to_assemble,
-            recipe.arch,
-            recipe.policy,
-            recipe.assembly,
-            recipe.ptxas_options,
-        )
+        accepted, (cubin, log) = at_oldest_version(to_assemble, recipe.arch, partial(_ptxas, task))
+    result = result._replace(ptx=with_ptx_version(result.ptx, ptx_version(accepted)))
+    _save(task, "ptx", result.ptx)
+    if recipe.assembly == PTX_ONLY:
+        return result
     if cubin and task.save_as:
         Path(f"{task.save_as}.cubin").write_bytes(task.stand_ins.real_cubin(cubin))
     return result._replace(cubin=cubin or b"", ptxas_log=log, failed=cubin is None)
+
+
+def _ptxas(task: Task, ptx: str) -> nvidia.Output:
+    recipe = task.recipe
+    given = task.toolkit, ptx, recipe.arch, recipe.policy
+    if recipe.assembly == PTX_ONLY:
+        return nvidia.check(*given)
+    return nvidia.ptxas(*given, recipe.assembly, recipe.ptxas_options)
 
 
 def _to_ptx(task: Task) -> Compiled:

@@ -12,7 +12,7 @@ from ptxtool.link.package import whole
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part, wants
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled
-from ptxtool.toolkit import nvidia
+from ptxtool.toolkit import nvidia, ptxas_options
 from ptxtool.workers.pool import Crash, Workers
 
 _ALREADY_IMAGES = (nvidia.FINISHED, PTX_ONLY)
@@ -81,7 +81,9 @@ def _merged(modules: Sequence[str]) -> str:
     return merge([without_comments(ptx) for ptx in modules])
 
 
-def output(job: Job, images: Sequence[LinkedImage], workers: Workers) -> bytes:
+def output(
+    job: Job, images: Sequence[LinkedImage], parts: Sequence[Part], workers: Workers
+) -> bytes:
     if job.format == "cubin" and all(wants(job, images[0].program)):
         return with_trailer(images[0].cubin, images[0].ptx.encode())
     if job.format in ("ptx", "cubin"):
@@ -91,7 +93,8 @@ def output(job: Job, images: Sequence[LinkedImage], workers: Workers) -> bytes:
         arch, (has_cubin, has_ptx) = image.program.target.arch, wants(job, image.program)
         entries += [(arch, "elf", image.cubin)] * has_cubin
         entries += [(arch, "ptx", image.ptx.encode())] * has_ptx
-    pack = partial(nvidia.fatbinary, job.toolkit, debug=job.policy.debug_info == "full")
+    options = ptxas_options.for_the_jit(parts[0].recipe.ptxas_options)
+    pack = partial(nvidia.fatbinary, job.toolkit, job.policy, options)
     (result,) = workers.map("fatbinary", pack, [entries])
     if isinstance(result, Crash) or result.data is None:
         raise InternalError(message("fatbinary failed", *result.log.splitlines()))

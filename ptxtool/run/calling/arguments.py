@@ -1,6 +1,7 @@
 """Python values as a kernel's arguments: scalars are checked, buffers go in and come back."""
 
 import ctypes
+import re
 import struct
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -11,6 +12,7 @@ from ptxtool.run.calling.arrays import address_of, check_element, contiguous, ho
 from ptxtool.run.calling.buffers import Buffer
 from ptxtool.run.device import Device
 
+_POINTER = re.compile(r"[*&][\w ]*$|\(\*\)")
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 _FLOAT_TYPES = {"float": "f32", "double": "f64"}
 
@@ -32,9 +34,10 @@ class Arguments:
         self._buffers: dict[int, memoryview] = {}
         self._addresses: dict[int, int] = {}
         self._allocations: list[int] = []
+        has_marks = any(each.pointer for each in parameters)
         for index, argument in enumerate(zip(parameters, source_types, values, strict=True)):
             try:
-                packed = _pack(*argument)
+                packed = _pack(*argument, _may_point(*argument, has_marks))
             except (TypeError, OverflowError) as error:
                 raise type(error)(f"argument {index + 1} of '{kernel}': {error}") from None
             if isinstance(packed, memoryview):
@@ -64,12 +67,29 @@ class Arguments:
             device.free(address)
 
 
-def _pack(parameter: Declaration, source_type: str, value: Any) -> bytes | memoryview:
+def _may_point(parameter: Declaration, source_type: str, value: Any, has_marks: bool) -> bool:
+    if parameter.size != 8 or parameter.shape:
+        return False
+    if parameter.pointer or parameter.type:
+        return _FLOAT_TYPES.get(source_type, parameter.type)[:1] != "f"
+    # In a cubin, a small structure looks like a pointer that has no mark.
+    if source_type or has_marks:
+        return bool(_POINTER.search(source_type))
+    if isinstance(value, bytes) and len(value) == 8:
+        raise TypeError(
+            "a cubin does not tell whether 8 bytes are a structure or what a pointer points to;"
+            " pass a ctypes.Structure, or a bytearray"
+        )
+    return True
+
+
+def _pack(
+    parameter: Declaration, source_type: str, value: Any, may_point: bool
+) -> bytes | memoryview:
     """The parameter's bytes, or the buffer that it is to point to."""
     size = parameter.size
     # A struct has no type, nor has any parameter in a cubin.
     kind = "" if parameter.shape else _FLOAT_TYPES.get(source_type, parameter.type)[:1]
-    may_point = size == 8 and kind != "f" and not parameter.shape
     wanted = "a pointer" if parameter.pointer else f"{size} bytes"
     if kind and kind != "b" and not parameter.pointer:
         wanted = f"a {8 * size}-bit {'float' if kind == 'f' else 'integer'}"

@@ -3,6 +3,7 @@
 #pragma once
 #pragma clang system_header
 
+#define _ALLOW_UNSUPPORTED_LIBCPP // CUDA 12 objects to libc++ as a host's library
 #include "__ptxtool/indices.h"
 #if __has_include(<__ptxtool_libc.h>) // an offload build has the host's library instead
 #include <__ptxtool_libc.h>
