@@ -69,7 +69,7 @@ function(_pyptx_add_image_objects objects folder module name)
   _pyptx_toolkit_option(toolkit)
   add_custom_command(OUTPUT "${source}"
     COMMAND "${CMAKE_COMMAND}" -P "${templates}/WriteSource.cmake"
-      "${name}" "$<TARGET_FILE:${module}>" "${source}" "${PyPTX_EXECUTABLE}" "${toolkit}"
+      "${name}" "$<TARGET_FILE:${module}>" "${source}" "${PyPTX_EXECUTABLE}" ${toolkit}
     DEPENDS "${module}" "$<TARGET_FILE:${module}>"
       "${templates}/WriteSource.cmake" "${templates}/image.c.in"
     COMMENT "Embedding ${module}"

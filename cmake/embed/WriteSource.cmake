@@ -1,4 +1,4 @@
-# cmake -P WriteSource.cmake <name> <image> <source> <ptxtool> <toolkit option>
+# cmake -P WriteSource.cmake <name> <image> <source> <ptxtool> [<toolkit option>]
 # writes a source that has the assembler include <image>.
 cmake_minimum_required(VERSION 3.25...4.5)
 
@@ -6,10 +6,7 @@ set(name "${CMAKE_ARGV3}")
 set(image "${CMAKE_ARGV4}")
 file(SIZE "${image}" size)
 file(SHA256 "${image}" hash)
-if(CMAKE_ARGV7)
-  string(REPLACE ";" "\;" toolkit "${CMAKE_ARGV7}")
-endif()
-execute_process(COMMAND "${CMAKE_ARGV6}" cmake-stack "${image}" ${toolkit}
+execute_process(COMMAND "${CMAKE_ARGV6}" cmake-stack "${image}" ${CMAKE_ARGV7}
   OUTPUT_VARIABLE stack_size OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 # Once for the assembler's string, and once for the C string around it.

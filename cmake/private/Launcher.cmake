@@ -24,7 +24,7 @@ function(_pyptx_add_launchers target)
     set_property(TARGET "${target}" PROPERTY DISABLE_PRECOMPILE_HEADERS TRUE) # one GPU's alone
   else()
     _pyptx_command_line(words
-      sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile.sh" "${PyPTX_EXECUTABLE}" "${_PyPTX_CLANG}")
+      /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile.sh" "${PyPTX_EXECUTABLE}" "${_PyPTX_CLANG}")
   endif()
 
   # The user's own go inside ours, where they see an ordinary compile.

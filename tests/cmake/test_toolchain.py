@@ -22,7 +22,7 @@ def test_configure_checks_tell_the_truth(tmp_path, cmake):
     tree = Tree(tmp_path, PROJECTS / "ported", cmake=cmake(), env=env)
     tree.configure(*toolchain(), "-DWITH_CHECKS=ON")
     assert (tree.binary / "answers").read_text().splitlines() == [
-        "STRTOL;COS;SNPRINTF;STDINT_H;SHADOW;IPO;HOST_PROGRAM",
+        "STRTOL;COS;SNPRINTF;FOPEN;STDINT_H;SHADOW;IPO;HOST_PROGRAM",
         "8 8 7 printed",
     ]
 

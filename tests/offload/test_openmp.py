@@ -91,11 +91,11 @@ def test_a_missing_device_runtime_is_named(work):
     assert "libomp-19-dev" in work.refusal("main.o")
 
 
-def test_llvm_19_needs_bitcode(work):
+def test_llvm_19s_machine_code_is_joined_by_cuda_12(work):
     work.write("main.c", "int main(void) {\n#pragma omp target\n;\n}")
     runtime = f"--libomptarget-nvptx-bc-path={clang(19).resolve().parent.parent / 'lib'}"
-    said = work.tool(clang(19), *flags("link"), *OPENMP, runtime, "-O1", "main.c", status=1).stderr
-    assert "compile it with -foffload-lto" in said
+    work.tool(clang(19), *flags("link"), *OPENMP, runtime, "-O1", "main.c")
+    assert "__omp_offloading" in work.ptxtool("inspect", "a.out").stdout
 
 
 def test_an_old_runtime_cannot_load_cubins_for_new_gpus(work):
@@ -104,4 +104,4 @@ def test_an_old_runtime_cannot_load_cubins_for_new_gpus(work):
     work.ptxtool(
         "link", work.write("k.ll", ";"), "-o", "k.cubin", "--arch=100", "--cuda-version=12"
     )
-    assert elf((work.folder / "k.cubin").read_bytes())["e_flags"] & 0xFF != 100  # which is why
+    assert elf(work.folder / "k.cubin")["e_flags"] & 0xFF != 100  # which is why
