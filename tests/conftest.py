@@ -3,6 +3,8 @@ import os
 import pytest
 from support import ROOT, SCRIPTS, Project
 
+pytest_plugins = ["gpu_kit.plugin"]
+
 os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
 # Tests stay out of the user's cache, and share one so that the device libraries are built once.
 os.environ["PTXTOOL_CACHE_DIR"] = str(ROOT / "build" / "test-cache")

@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from gpu_kit import recorder
 
 from ptxtool.files import package_folders
 from ptxtool.gpus import installed_architectures
@@ -22,13 +23,13 @@ NO_GPU = pytest.mark.skipif(not installed_architectures(), reason="needs a GPU")
 DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=NO_GPU)])
 
 
-def run(*command, cwd=None, env=None, status=0, timeout=300):
+def run(*command, cwd=None, env=None, stdin="", status=0, timeout=300):
     """Run a program and check its exit status; None accepts any. `env` adds variables."""
     done = subprocess.run(
         [str(word) for word in command],
         cwd=cwd,
         env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         capture_output=True,
         text=True,
         errors="replace",
@@ -41,7 +42,10 @@ def run(*command, cwd=None, env=None, status=0, timeout=300):
 
 
 def ptxtool(*args, **options):
-    return run(SCRIPTS / "ptxtool", *args, **options)
+    done = run(SCRIPTS / "ptxtool", *args, **options)
+    if recorder.active and args[0] == "run":
+        recorder.active.program([*map(str, args[1:])], done, **options)
+    return done
 
 
 def system_tool(name, package):

@@ -48,6 +48,7 @@ def records(module, kernel, value_type="Q"):
 
 
 @pytest.mark.parametrize("kernel", ["basics", "warp", "atomics", "intrinsics", "narrow_floats"])
+@pytest.mark.gpu_kit("kernels")
 def test_exact_values(images, kernel):
     for ours, theirs in zip(*(records(image, kernel) for image in images), strict=True):
         assert ours == theirs
@@ -56,6 +57,7 @@ def test_exact_values(images, kernel):
 @pytest.mark.parametrize(
     "kernel", ["with_cub", "with_thrust", "with_libcudacxx", "groups", "floats"]
 )
+@pytest.mark.gpu_kit("kernels")
 def test_nvidias_libraries(libraries, kernel):
     for ours, theirs in zip(*(records(image, kernel) for image in libraries), strict=True):
         assert ours == theirs

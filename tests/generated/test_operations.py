@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from generated.breadth import ASKED
 from generated.operations import SLOT, TRIALS, table
+from gpu_kit import recorder
 from support import run
 
 from ptxtool.errors import ToolError
@@ -57,7 +58,8 @@ def wrong_values(image, pairs):
     for n, (case, expected) in enumerate(pairs):
         try:
             if expected:
-                module.launch(f"k{n}", case.inputs(), out := bytearray(SLOT * TRIALS))
+                with recorder.paused(case.result.element.is_float):  # NaNs differ in their bits
+                    module.launch(f"k{n}", case.inputs(), out := bytearray(SLOT * TRIALS))
                 yield from (
                     f"{case.name}: {text}" for text in [*case.differences(out, expected)][:1]
                 )
@@ -68,6 +70,7 @@ def wrong_values(image, pairs):
 
 
 @pytest.mark.parametrize(("arch", "build_type", "part"), RUNS)
+@pytest.mark.gpu_kit("repairs")
 def test_values(project, arch, build_type, part):
     cases = CASES[part::SLICES]
     pairs = list(zip(cases, on_the_host(project, cases), strict=True))

@@ -17,6 +17,7 @@ def printed(project, program):
 
 
 @pytest.mark.parametrize("seeds", batches(10, 20), ids=first_seed)
+@pytest.mark.gpu_kit("repairs")
 def test_aggregates(project, seeds):
     cxx = seeds[0] // 10 % 2
     name, source = "a.cpp" if cxx else "a.c", aggregates.program(seeds, cxx)

@@ -64,6 +64,7 @@ def test_the_flags_that_we_print_release_an_object_once(project, question):
     assert result_of(project.link("k.ptx", built)) == 1
 
 
+@pytest.mark.gpu_kit("repairs")
 def test_the_flags_for_c_pass_a_union_whole(project):
     source = f"""#include <string.h>
       typedef union {{ struct {{ char tag; double number; }} boxed; char text[16]; }} Value;
@@ -103,6 +104,7 @@ def test_the_two_conventions_do_not_mix(project, call):
 
 
 @BUILD_TYPES
+@pytest.mark.gpu_kit("repairs")
 def test_a_variant_keeps_its_bytes(project, build_type):
     source = """#include <array>
       #include <cstdio>
@@ -124,6 +126,7 @@ def test_a_packed_member_of_unknown_alignment_is_refused_in_a_variadic_call(proj
 
 
 @BUILD_TYPES
+@pytest.mark.gpu_kit("repairs")
 def test_irs_own_va_arg_and_local_stack(project, build_type):
     ir = """define i32 @sum(i32 %n, ...) noinline {
         %list = alloca ptr
@@ -153,6 +156,7 @@ def test_irs_own_va_arg_and_local_stack(project, build_type):
 
 
 @BUILD_TYPES
+@pytest.mark.gpu_kit("repairs")
 def test_a_move_between_address_spaces(project, build_type):
     ir = """@tile = internal addrspace(3) global [16 x i8] undef
       define ptx_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) {
@@ -179,6 +183,7 @@ def test_a_callback_through_a_cast_has_its_stack_and_registers(project, cast):
     assert 4000 <= kernel.stack < 5000 and kernel.registers >= 64
 
 
+@pytest.mark.gpu_kit("repairs")
 def test_a_constructor_gets_mains_arguments(project):
     source = """#include <stdio.h>
       __attribute__((constructor)) static int first(int count, char **words) { return printf("%d\\n", count + !words[1]); }

@@ -18,6 +18,7 @@ PROGRAMS = sorted((Path(__file__).parent / "programs").iterdir())
 
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.name)
 @DEVICES
+@pytest.mark.gpu_kit("repairs")
 def test_program_prints_what_the_host_prints(project, source, device):
     project.write(source.name, source.read_text())
     # The programs use clang's extensions, so Zig's clang compiles them for the host too.
@@ -41,6 +42,7 @@ def launched(project, build_type, ir, *arguments, **more_files):
 
 
 @pytest.mark.parametrize("build_type", BUILD_TYPES)
+@pytest.mark.gpu_kit("repairs")
 def test_unusual_initial_values_have_the_right_bytes(project, build_type):
     values = {
         "<8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 0, i1 0, i1 1>": "85",
@@ -63,6 +65,7 @@ def test_unusual_initial_values_have_the_right_bytes(project, build_type):
 
 
 @pytest.mark.parametrize("build_type", BUILD_TYPES)
+@pytest.mark.gpu_kit("repairs", tolerance=1e-3)
 def test_intrinsics_that_c_does_not_reach(project, build_type):
     ir = """
     define ptx_kernel void @k(ptr %out, ptr %wide, float %x, i24 %odd, {} %nothing, double %huge) {
@@ -93,6 +96,7 @@ def test_intrinsics_that_c_does_not_reach(project, build_type):
 
 
 @pytest.mark.parametrize("build_type", BUILD_TYPES)
+@pytest.mark.gpu_kit("repairs")
 def test_aliases_and_address_spaces_across_inputs(project, build_type):
     library = """
     @pair = hidden addrspace(1) global {i32, i32} {i32 1, i32 2}
@@ -123,6 +127,7 @@ def test_aliases_and_address_spaces_across_inputs(project, build_type):
 
 
 @pytest.mark.parametrize("build_type", BUILD_TYPES)
+@pytest.mark.gpu_kit("repairs")
 def test_kernel_only_repairs(project, build_type):
     source = f"""
     #define SHARED __attribute__((address_space(3)))
@@ -209,6 +214,7 @@ def test_every_atomic_builds(project, arch, build_type):
 
 
 @pytest.mark.parametrize("build_type", BUILD_TYPES)
+@pytest.mark.gpu_kit("repairs")
 def test_integers_are_rounded_once_and_overflow_to_infinity(project, build_type):
     """The host's back end has both faults too, so tests/generated cannot show them."""
     cases = [

@@ -53,6 +53,7 @@ def test_tensor_cores_know_where_their_operands_are(project):
 
 
 @DEVICES
+@pytest.mark.gpu_kit("repairs")
 def test_copies_and_fills_of_any_size_and_alignment(project, device):
     rng, cases, source = random.Random(4), [], ""
     for number in range(60):

@@ -86,6 +86,7 @@ def test_ptx_is_one_module_with_one_copy_of_each_variable(project, workload, bui
 
 
 @DEVICES
+@pytest.mark.gpu_kit("joins", tolerance=1e-3)
 def test_partitions_that_share_only_data_compute_what_the_host_does(project, workload, device):
     values = np.linspace(-3, 3, 64, dtype=np.float32)
     calls = "".join(f'k{n}(in, &out, 2); printf("%a\\n", out);' for n in range(8))
@@ -144,6 +145,7 @@ def tangle(seed, count=14):
     ("seed", "build_type"), [(1, "Release"), (2, "Release"), (3, "MinSizeRel")]
 )
 @DEVICES
+@pytest.mark.gpu_kit("joins")
 def test_a_tangled_program_computes_what_the_host_does(project, seed, build_type, device):
     files = tangle(seed)
     inputs = [project.compile(n, t, "--", f"-DKERNEL={KERNEL}") for n, t in files.items()]
@@ -205,6 +207,7 @@ def test_an_edit_leaves_the_partitions_of_its_files_other_kernels_alone(project)
 
 
 @pytest.mark.parametrize("build_type", ["Debug", "Release"])
+@pytest.mark.gpu_kit("joins")
 def test_a_string_literal_has_one_address(project, build_type):
     source = """#include <stdio.h>
       static const char *const digits = "0123456789abcdef";

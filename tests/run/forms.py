@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gpu_kit import recorder
+from gpu_kit.oldest import TARGETS, refused_lines, retargeted
 from run.kit import assembled, kernel
 
 from ptxtool.run import launch
@@ -18,6 +20,7 @@ class Form(NamedTuple):
     width: int  # of the result
     sources: list  # (width, a function that draws its bits)
     expected: Callable  # the bits, None if any will do, or a test of the bits
+    infinity: int = 0  # the largest magnitude that is no NaN, if the result is a float
 
 
 def _instructions(form, at):
@@ -34,14 +37,44 @@ def _instructions(form, at):
     return [*lines, f"st.global.b{form.width} [%own+{at}], {names[0]};"]
 
 
-def mismatches(forms):
-    draw = random.Random(7)
-    lines, data = ["mad.wide.u32 %own, %t, 40, %out;"], array("Q")
+def _kernel(forms):
+    """Each form has a line, and these are the last but two."""
+    lines = (" ".join(_instructions(form, 40 * ROWS * n)) for n, form in enumerate(forms))
+    return kernel("\n".join(["mad.wide.u32 %own, %t, 40, %out;", *lines]))
+
+
+def _computed(ptx, forms):
+    draw, data = random.Random(7), array("Q")
     for form in forms:
-        lines += _instructions(form, 8 * len(data))
         for _ in range(ROWS):
             data.extend([0, *(source(draw) for _, source in form.sources), 0, 0, 0][:5])
-    launch(assembled(kernel("\n".join(lines))), "k", data, block=ROWS, device="cpu")
+    with recorder.paused():
+        launch(assembled(ptx), "k", data, block=ROWS, device="cpu")
+    return data
+
+
+def _by_oldest_target(forms):
+    for target in TARGETS:
+        ptx = retargeted(_kernel(forms), target)
+        first, refused = ptx.count(b"\n") - len(forms) - 1, refused_lines(ptx)[0]
+        taken = [form for line, form in enumerate(forms, first) if line not in refused]
+        if taken:
+            yield retargeted(_kernel(taken), target), taken
+        forms = [form for form in forms if form not in taken]
+    assert not forms, [form.text for form in forms]
+
+
+def mismatches(forms):
+    wrong = {}
+    for ptx, some in _by_oldest_target(forms):
+        data = _computed(ptx, some)
+        wrong |= _wrong(some, data)
+        if recorder.active:
+            recorder.active.instructions(ptx, some, data)
+    return wrong
+
+
+def _wrong(forms, data):
     wrong = {}
     for index, form in enumerate(forms):
         for at in range(5 * ROWS * index, 5 * ROWS * (index + 1), 5):

@@ -5,17 +5,17 @@ from array import array
 from functools import cache
 from pathlib import Path
 
-from support import CUDA, Project, run
+from gpu_kit.oldest import NEWEST, refused_lines
+from support import Project
 
 from ptxtool.run import launch
 
 SOURCES = Path(__file__).parent / "sources"
-HEADER = ".version 8.8\n.target sm_100\n.address_size 64\n"
 
 
 def kernel(body, before=""):
     """PTX for k(out). %out is that pointer, %own the thread's own word there, %t its number."""
-    return f"""{HEADER}{before}
+    return f"""{NEWEST}{before}
 .visible .entry k(.param .u64 out) {{
   .reg .pred %p<9>; .reg .b16 %h<9>; .reg .b32 %r<9>, %t; .reg .b64 %d<9>, %out, %own;
   ld.param.u64 %out, [out]; mov.u32 %t, %tid.x; mad.wide.u32 %own, %t, 4, %out;
@@ -25,12 +25,10 @@ def kernel(body, before=""):
 """.encode()
 
 
-@cache
 def assembled(ptx):
     """The same PTX, once ptxas has agreed that it is PTX."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "k.ptx").write_bytes(ptx)
-        run(CUDA / "bin" / "ptxas", "-arch=sm_100", "-O0", "-c", "k.ptx", cwd=folder)
+    lines, said = refused_lines(ptx)
+    assert not lines, said
     return ptx
 
 

@@ -58,6 +58,7 @@ def check(image, kernel, deleted=0, device="cpu"):
 
 @DEVICES
 @pytest.mark.parametrize("kernel", EXPECTED)
+@pytest.mark.gpu_kit("kernels")
 def test_right_kernel(image, kernel, device):
     check(image, kernel, device=device)
 

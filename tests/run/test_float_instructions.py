@@ -71,6 +71,13 @@ def floats(t):
     return width(t), draw_bits
 
 
+def infinity(t):
+    if t not in FORMATS:
+        return 0
+    e, m = FORMATS["f32" if t == "tf32" else t]
+    return 0x7E if t == "e4m3" else 2**e - 1 << m
+
+
 def form(text, result, types, compute):
     """`compute` takes floats and gives a float, or gives an integer if `result` is a width."""
 
@@ -81,7 +88,7 @@ def form(text, result, types, compute):
         return lambda got: repr(value(got >> 13 * (result == "tf32"), result)) == repr(want)
 
     bits = result if isinstance(result, int) else 32 if result == "tf32" else width(result)
-    return Form(text, bits, [floats(t) for t in types], expected)
+    return Form(text, bits, [floats(t) for t in types], expected, infinity(result))
 
 
 def exact_sum(a, b, mode):
@@ -242,5 +249,6 @@ def float_conversions():
 @pytest.mark.parametrize(
     "family", [arithmetic, atomics, modifiers, integer_conversions, float_conversions]
 )
+@pytest.mark.gpu_kit("instructions")
 def test_family(family, tier):
     assert mismatches(list(family())) == {}

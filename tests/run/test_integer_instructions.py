@@ -232,5 +232,6 @@ def atomics(t):
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
+@pytest.mark.gpu_kit("instructions")
 def test_family(family, types, tier):
     assert mismatches([each for type in types for each in family(type)]) == {}

@@ -38,6 +38,7 @@ def module(request, image):
         yield loaded
 
 
+@pytest.mark.gpu_kit("kernels")
 def test_grids(module):
     x, y = np.arange(1000, dtype="f4"), np.ones(1000, "f4")
     module.launch("saxpy", 999, 0.5, x, y, grid=8, block=128)
@@ -47,6 +48,7 @@ def test_grids(module):
     assert (out == np.tensordot(16 ** np.arange(5, -1, -1), np.indices(out.shape), 1)).all()
 
 
+@pytest.mark.gpu_kit("kernels")
 def test_shared_memory_and_barriers(module):
     random = np.random.default_rng(1)
     values, total = random.integers(2**31, size=3000, dtype="i4"), array("Q", [0])
@@ -97,6 +99,7 @@ def test_atomics_and_waiting(module):
     assert order.tolist() == [160, *[3] * 40, *[2] * 40, *[1] * 40, *[0] * 40]
 
 
+@pytest.mark.gpu_kit("kernels")
 def test_spaces_calls_and_variables(module):
     out, settings = array("i", [0] * 8), struct.pack("bd5h0d", 3, 1.5, 10, 20, 30, 40, 50)
     module.launch("spaces", out, settings, 1)
@@ -107,6 +110,7 @@ def test_spaces_calls_and_variables(module):
     assert module.read("launches") == struct.pack("i", 2)
 
 
+@pytest.mark.gpu_kit("kernels", tolerance=1e-6)
 def test_libdevice(module):
     inputs, out = np.arange(1, 33) / 4, np.zeros((32, 10))
     module.launch("math", inputs, out, block=32)
@@ -117,6 +121,7 @@ def test_libdevice(module):
         assert got[5:] == pytest.approx(singles, rel=1e-6, abs=0)
 
 
+@pytest.mark.gpu_kit("faults")
 def test_printf_and_assert(module, capfd):
     module.launch("speak", 42)
     assert capfd.readouterr().out == "42| 3.14|ab  |z|10000000000|%|1.000000e-07\n"

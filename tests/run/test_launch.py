@@ -7,13 +7,14 @@ from array import array
 
 import numpy as np
 import pytest
-from run.kit import HEADER, kernel
+from gpu_kit.oldest import NEWEST
+from run.kit import kernel
 from support import run
 
 from ptxtool.errors import InputError, UsageError
 from ptxtool.run import KernelError, Module, launch
 
-PTX = f"""{HEADER}
+PTX = f"""{NEWEST}
 .visible .global .u32 setting;
 .visible .entry copy(.param .u64 .ptr .align 1 to, .param .u64 from) {{
   .reg .b64 %d<3>; .reg .b32 %r;

@@ -15,6 +15,7 @@ def outcome(body, count=1, **shape):
     return words(assembled(kernel(body, SHARED)), count, **shape)
 
 
+@pytest.mark.gpu_kit("instructions")
 def test_counts_phases_and_dropping_out():
     body = f"""{INIT.format(4)}
     mbarrier.arrive.noComplete.shared.b64 %d1, [gate], 1;
@@ -28,6 +29,7 @@ def test_counts_phases_and_dropping_out():
     assert outcome(body, 4) == [3, 0, 1, 2]
 
 
+@pytest.mark.gpu_kit("instructions")
 def test_bulk_copies(tier):
     body = f"""{INIT.format(1)} @!%p1 bra wait; {FILL} fence.proxy.async;
     mbarrier.arrive.expect_tx.shared.b64 _, [gate], 16;

@@ -11,6 +11,7 @@ BUILD_TYPES = pytest.mark.parametrize("build_type", ["Debug", "Release"])
 @DEVICES
 @BUILD_TYPES
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.gpu_kit("library")
 def test_random_program(project, seed, build_type, device):
     built = project.program("random.c", program(seed), "-ffp-contract=off", build_type=build_type)
     expected = project.host_output("random.c", "-ffp-contract=off")
@@ -19,6 +20,7 @@ def test_random_program(project, seed, build_type, device):
 
 
 @BUILD_TYPES
+@pytest.mark.gpu_kit("library")
 def test_features_and_endings(project, build_type):
     source = (SOURCES / "features.cpp").read_text()
     built = project.program("features.cpp", source, "-UNDEBUG", "-w", build_type=build_type)
@@ -59,6 +61,7 @@ def test_a_grid(project, build_type):
 
 
 @BUILD_TYPES
+@pytest.mark.gpu_kit("library")
 def test_atomics_on_the_last_bytes_of_an_object(project, build_type):
     source = """#include <stdio.h>
       #include <stdlib.h>

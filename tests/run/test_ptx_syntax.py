@@ -93,6 +93,7 @@ def case_ptx(name):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.gpu_kit("instructions")
 def test_case(name, tier):
     assert words(assembled(case_ptx(name))) == [CASES[name][2]]
 

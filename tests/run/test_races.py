@@ -24,6 +24,7 @@ IDIOMS = {
 @DEVICES
 @pytest.mark.parametrize("by", ["clang", "nvcc", "Debug"])
 @pytest.mark.parametrize("name", IDIOMS)
+@pytest.mark.gpu_kit("kernels")
 def test_no_false_alarm(name, by, device):
     image, out = built(SOURCES / "idioms.cu", by), np.zeros(1, "u4")
     launch(image, name, np.arange(256, dtype="i4"), out, grid=4, block=64, device=device)

@@ -33,6 +33,7 @@ def client(tmp_path_factory):
 
 @VERSIONS
 @EACH_LOADER
+@pytest.mark.gpu_kit("host services")
 def test_every_lane_prints_its_own_line(project, client, version, loader):
     shape = "--blocks-x", "3", "--threads-x", "64"
     lines = project.ptxtool("run", *LOADERS[loader], *shape, client(version), "print").stdout
@@ -42,6 +43,7 @@ def test_every_lane_prints_its_own_line(project, client, version, loader):
 
 @VERSIONS
 @EACH_LOADER
+@pytest.mark.gpu_kit("host services", files=["input"])
 def test_files_and_memory(project, client, version, loader):
     project.write("input", "some text")
     assert project.ptxtool("run", *LOADERS[loader], client(version), "files").stderr == "some"
@@ -50,6 +52,7 @@ def test_files_and_memory(project, client, version, loader):
 
 
 @EACH_LOADER
+@pytest.mark.gpu_kit("host services")
 def test_the_old_end_gets_the_status_and_exits_by_a_call(project, client, loader):
     project.ptxtool("run", *LOADERS[loader], client(19), "none", status=107, timeout=60)
 

@@ -47,6 +47,7 @@ def atoms(tmp_path_factory):
 
 @DEVICES
 @pytest.mark.parametrize("atom", ATOMS)
+@pytest.mark.gpu_kit("instructions")
 def test_mma(atoms, atom, device):
     _, shape, types, *_ = atom.split("_")
     m, n, k = (16, 16, 4) if atom.startswith("SM70") else map(int, shape.split("x"))
@@ -107,6 +108,7 @@ def in_memory(matrix, order, type):
 
 @DEVICES
 @pytest.mark.parametrize("number", range(len(FRAGMENTS)))
+@pytest.mark.gpu_kit("instructions")
 def test_wmma(fragments, number, device):
     (m, n, k), factor, sums, (order_a, order_b) = FRAGMENTS[number]
     a, b, c = (
@@ -153,6 +155,7 @@ def in_lanes(tiles):
         ),
     ],
 )
+@pytest.mark.gpu_kit("instructions")
 def test_moves(body, expected, tier):
     ptx = assembled(kernel(TILES.format(body).replace("FOUR", "{%r0, %r1, %r2, %r3}")))
     assert np.uint32(words(ptx, 128, block=32)).view("u2").tolist() == expected.ravel().tolist()
@@ -168,6 +171,7 @@ def test_moves(body, expected, tier):
         ("k8.row.col.f32.f16.f16.f32", 0xFC00FC00, 0x3C003C00, 0, 0xFF800000),
     ],
 )
+@pytest.mark.gpu_kit("instructions")
 def test_edges(types, a, b, c, expected):
     body = f"""mov.b32 %r1, {a}; mov.b32 %r2, {b}; mov.b32 %r3, {c};
     mma.sync.aligned.m16n8{types} {{%r4, %r5, %r6, %r7}}, {{%r1, %r1}}, {{%r2}}, {{%r3, %r3, %r3, %r3}};

@@ -6,6 +6,7 @@ from run.kit import assembled, kernel, words
 from ptxtool.run import KernelError
 
 
+@pytest.mark.gpu_kit("instructions")
 def test_exited_threads_do_not_hold_up_a_barrier(tier):
     body = """
     .shared .u32 last;
@@ -16,6 +17,7 @@ def test_exited_threads_do_not_hold_up_a_barrier(tier):
     assert words(assembled(kernel(body)), 96, block=96) == [7] * 40 + [0] * 56
 
 
+@pytest.mark.gpu_kit("instructions")
 def test_producer_and_consumer_on_counted_barriers(tier):
     body = """
     .shared .u32 box;
@@ -59,6 +61,7 @@ def test_activemask_follows_branches_and_calls():
         ("mov.u32 %r1, %lanemask_gt", [2**32 - 2 ** (lane + 1) for lane in range(32)]),
     ],
 )
+@pytest.mark.gpu_kit("instructions")
 def test_warp_operations(body, expected):
     assert words(assembled(kernel(f"{body}; st.u32 [%own], %r1;")), 32, block=32) == expected
 

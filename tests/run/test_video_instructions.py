@@ -3,6 +3,7 @@
 import operator
 import random
 
+import pytest
 from run.forms import Form, mismatches
 
 WORD = (
@@ -102,6 +103,7 @@ MULTIPLY_AND_ADD = {
 }  # fmt: skip
 
 
+@pytest.mark.gpu_kit("instructions")
 def test_forms(tier):
     draw = random.Random(5)
     forms = [make(draw) for make in (scalar, packed) for _ in range(60)]

@@ -31,11 +31,13 @@ def outputs(project, name, build_type):
         ("language.cpp", "Debug"),
     ],
 )
+@pytest.mark.gpu_kit("library")
 def test_same_output(project, name, build_type):
     ours, hosts = outputs(project, name, build_type)
     assert ours == hosts
 
 
+@pytest.mark.gpu_kit("library", tolerance=2e-6)
 def test_mathematics_is_close(project):
     for ours, hosts in zip(*outputs(project, "math.c", "Release"), strict=True):
         precision, name, *values = ours.replace("infinite", "inf").split()

@@ -28,16 +28,17 @@ def started(program, *options):
 
 
 @DEVICES
+@pytest.mark.gpu_kit("host services")
 def test_many_threads_read_and_write_at_once(project, device):
     program = project.program("many.c", (PROGRAMS / "many_files.c").read_text())
     threads = range(3 * 40)
-    with started(program, f"--device={device}", "--blocks=3", "--threads=40") as process:
-        out, error = process.communicate(" ".join(str(1000 + each) for each in threads), 120)
-    assert sorted(error.splitlines()) == sorted(f"error {each}" for each in threads)
-    assert sorted(out.splitlines()) == [f"out {1000 + each}" for each in threads]
+    options = f"--device={device}", "--blocks=3", "--threads=40"
+    numbers = " ".join(str(1000 + each) for each in threads)
+    done = project.ptxtool("run", *options, program, stdin=numbers)
+    assert sorted(done.stderr.splitlines()) == sorted(f"error {each}" for each in threads)
+    assert sorted(done.stdout.splitlines()) == [f"out {1000 + each}" for each in threads]
     lines = (project.folder / "all.txt").read_text().splitlines()  # flushed by the program's end
     assert sorted(lines) == sorted(f"thread {each} has {each + 5}" for each in threads)
-    assert process.returncode == 0
 
 
 @DEVICES
@@ -57,6 +58,7 @@ def test_output_appears_as_it_is_written_and_an_interrupt_ends_the_wait(project,
 @pytest.mark.parametrize(
     ("ending", "status"), [("*(volatile int *)8 = 1", 1), ("abort()", 134), ("exit(3)", 3)]
 )
+@pytest.mark.gpu_kit("host services")
 def test_a_thread_that_fails_with_a_stream_locked_leaves_none_waiting(
     project, device, ending, status
 ):

@@ -68,6 +68,7 @@ def life(tmp_path_factory):
         ("assert", 134, []),
     ],
 )
+@pytest.mark.gpu_kit("library")
 def test_a_programs_life(project, life, how, status, ending):
     command = ["run", "--device", "cpu", "--threads", "2", life, how]
     done = project.ptxtool(*command, env={"GREETING": "hello"}, status=status)
@@ -100,6 +101,7 @@ int main() {
 """
 
 
+@pytest.mark.gpu_kit("library")
 def test_many_threads_share_the_library(project):
     program = project.program("crowd.cpp", CROWD)
     *lines, last = project.ptxtool(
@@ -137,6 +139,7 @@ int main(int argc, char **argv) {
 
 
 @pytest.mark.parametrize("flags", [[], ["-fno-exceptions"]])
+@pytest.mark.gpu_kit("library")
 def test_what_would_throw_aborts_with_a_message(project, flags):
     program = project.program("fatal.cpp", FATAL, *flags)
     reasons = {"at": "out_of_range", "new": "bad_alloc", "pure": "pure virtual", "cast": "bad_cast"}
@@ -145,6 +148,7 @@ def test_what_would_throw_aborts_with_a_message(project, flags):
 
 
 @pytest.mark.parametrize(("call", "build_type"), [("exit(0)", "Release"), ("abort()", "Debug")])
+@pytest.mark.gpu_kit("faults")
 def test_stopping_a_kernel_fails_its_launch(project, call, build_type):
     source = f"#include <stdlib.h>\n{KERNEL} void k(void) {{ {call}; }}"
     image = project.link("k.fatbin", project.compile("k.c", source), "--build-type", build_type)
@@ -186,6 +190,7 @@ def test_a_plain_printf_still_gives_way_to_the_users(project, capfd):
     assert capfd.readouterr().out == "mine\n"
 
 
+@pytest.mark.gpu_kit("library")
 def test_threads_that_share_the_library_do_not_race(project):
     text = (Path(__file__).parent / "programs" / "together.cpp").read_text()
     program = project.program("together.cpp", text, "-std=c++20")
