@@ -44,7 +44,9 @@ def shortcomings(folder):
         yield f"it has no case for: {', '.join(sorted(missing))}"
     used = set(_FOR_A_DEBUGGER)
     for name in {entry.case.image for entry in entries}:
-        used.update(re.findall(r"\s([a-z]\w*)[\s.;]", LoadableImage(store.image(name)).ptx.text))
+        used.update(
+            re.findall(r"(?<=[\s;])[a-z]\w*(?=[\s.;])", LoadableImage(store.image(name)).ptx.text)
+        )
     if missing := _RULES.keys() - used:
         yield f"no image has the instructions: {', '.join(sorted(missing))}"
     if size(folder) > _MOST_BYTES:

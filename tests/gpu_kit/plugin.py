@@ -12,7 +12,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    mark = "gpu_kit(area, tolerance=0, files=()): the GPU kit repeats what this test runs"
+    mark = "gpu_kit(area, tolerance=0, files={}): the GPU kit repeats what this test runs"
     config.addinivalue_line("markers", mark)
     if folder := _folder_of_the_leader(config):
         try:

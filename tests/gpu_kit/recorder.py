@@ -31,9 +31,9 @@ def paused(when=True):
 
 
 class Recorder:
-    def __init__(self, store, test, area, *, tolerance=0.0, files=()):
+    def __init__(self, store, test, area, *, tolerance=0.0, files=None):
         self._store, self._test, self._area = store, test, area
-        self._tolerance, self._files = tolerance, files
+        self._tolerance, self._files = tolerance, files or {}
         self._steps = {}  # of each module
 
     def watch_modules(self, monkeypatch):
@@ -73,8 +73,7 @@ class Recorder:
         if words[at] == sys.executable:  # the same run again, through a driver
             return
         options = re.sub(r"--device[ =]\w+", "", " ".join(words[:at])).split()
-        files = {name: (cwd / name).read_bytes() for name in self._files}
-        given = options, words[at + 1 :], dict(env), files, stdin
+        given = options, words[at + 1 :], dict(env), self._files, stdin
         stderr = re.sub(r"\Aptxtool: running on .*\n", "", done.stderr)
         image = self._store.add_image((cwd / words[at]).read_bytes())
         self._add(

@@ -11,8 +11,8 @@ from ptxtool.run import Module
 
 pytestmark = pytest.mark.gpu_kit("joins")
 
-CUDA_13, CUDA_12 = ["--arch=75;80;90;100;120"], ["--arch=60;70;75;80;90", "--cuda-version=12"]
-SPLIT, WHOLE = "--partition-size=1", "--partition-size=100000000"
+ARCHITECTURES = {12: ["60", "70", "75", "80", "90"], 13: ["75", "80", "90", "100", "120"]}
+SPLIT, WHOLE = 1, 100_000_000
 SOURCE = """
 __device__ unsigned launches;
 __constant__ unsigned factors[2] = {3, 5};
@@ -27,13 +27,13 @@ __shared__ unsigned tile[32];
   }
 STEP(0) STEP(1)
 """
-PLAIN = {"CALLED": "", "SHUFFLED(x)": "(x)", "EXCHANGED(x)": "(x)"}
+PLAIN = {"CALLED": "", "SHUFFLED(x)": "(x)", "EXCHANGED(v)": "(v)"}
 SHARING = {
     "data": PLAIN,
     "shuffles": PLAIN | {"SHUFFLED(x)": "__shfl_xor_sync(~0u, x, 1)"},
     "calls": PLAIN | {"CALLED": "__noinline__"},
     "shared memory": PLAIN
-    | {"EXCHANGED(x)": "(tile[threadIdx.x] = x, __syncthreads(), tile[threadIdx.x ^ 2])"},
+    | {"EXCHANGED(v)": "(tile[threadIdx.x] = v, __syncthreads(), tile[threadIdx.x ^ 2])"},
 }
 
 
@@ -46,26 +46,23 @@ def expected(sharing):
 
 
 @pytest.mark.parametrize(
-    ("sharing", "compiler", "build_type", "options"),
+    ("sharing", "compiler", "build_type", "size", "cuda"),
     [
-        *((sharing, "clang", "Release", [SPLIT, *CUDA_13]) for sharing in SHARING),
-        ("calls", "clang", "Release", [WHOLE, *CUDA_13]),
-        ("calls", "clang", "Debug", [SPLIT, *CUDA_13]),
-        ("calls", "nvcc", "Release", CUDA_13),
-        ("data", "clang", "Release", [SPLIT, *CUDA_12]),
-        ("calls", "clang", "Debug", [SPLIT, *CUDA_12]),
+        *((sharing, "clang", "Release", SPLIT, 13) for sharing in SHARING),
+        ("calls", "clang", "Release", WHOLE, 13),
+        ("calls", "clang", "Debug", SPLIT, 13),
+        ("calls", "nvcc", "Release", WHOLE, 13),
+        ("data", "clang", "Release", SPLIT, 12),
+        ("calls", "clang", "Debug", SPLIT, 12),
     ],
 )
-def test_kernels(project, sharing, compiler, build_type, options):
+def test_kernels(project, sharing, compiler, build_type, size, cuda):
     defines = "".join(f"#define {name} {text}\n" for name, text in SHARING[sharing].items())
-    common = "--build-type", build_type, *(each for each in options if each not in (SPLIT, WHOLE))
-    oldest = common[2].partition(";")[0]
-    built = project.compile(
-        "k.cu", defines + SOURCE, "--compiler", compiler, *common[:2], oldest, *common[3:]
-    )
-    for output, targets in ("k.fatbin", ()), ("k.ptx", ["--arch=75"]):
-        chosen = [each for each in options if not (targets and each.startswith("--arch"))]
-        image = project.link(output, built, *common[:2], *chosen, *targets)
+    common, every = (f"--build-type={build_type}", f"--cuda-version={cuda}"), ARCHITECTURES[cuda]
+    options = *common, f"--compiler={compiler}", f"--arch={every[0]}"
+    built = project.compile("k.cu", defines + SOURCE, *options)
+    for output, arch in ("k.fatbin", ";".join(every)), ("k.ptx", every[0]):
+        image = project.link(output, built, *common, f"--partition-size={size}", f"--arch={arch}")
         with Module(image, device="cpu") as module:
             values = np.arange(32, dtype="u4")
             module.launch("k0", values, block=32), module.launch("k1", values, block=32)
@@ -83,11 +80,11 @@ def program(tmp_path_factory):
     return objects, run(project.folder / "host").stdout
 
 
-@pytest.mark.parametrize("size", [200, 100000000])
+@pytest.mark.parametrize("size", [200, WHOLE])
 def test_a_program(project, program, size):
     objects, printed = program
     options = f"--partition-size={size}", "--time-trace=trace.json", "--no-cache"
     image = project.link("a.fatbin", *objects, "--arch=75;80;90", *options)
     events = json.loads((project.folder / "trace.json").read_text())["traceEvents"]
-    assert size > 200 or any(event["name"] == "nvlink" for event in events)
+    assert size == WHOLE or sum(event["name"] == "ptxas" for event in events) > 3
     assert project.ptxtool("run", "--device=cpu", image).stdout == printed

@@ -70,7 +70,7 @@ def test_through_a_driver_with_nothing_else_installed(store, tmp_path):
         (store.folder / f"{name}.py").write_text("raise ImportError")
     driver = SCRIPTS / "ptxtool", "run", "--device=cpu", "--arch=80"
     said = " ".join(replay(store, before=driver).stdout.split())
-    assert "(sm_80), driver r" in said and "kernels 1 0 1" in said
+    assert "(sm_80), with a driver for CUDA 13" in said and "kernels 1 0 1" in said
     assert "no GPU" in replay(store, env={"CUDA_VISIBLE_DEVICES": ""}, status=77).stderr
 
 

@@ -191,9 +191,25 @@ def modifiers():
         yield form(f"testp.finite.{t}", 1, [t], math.isfinite)
         yield form(f"testp.infinite.{t}", 1, [t], math.isinf)
         yield form(f"testp.subnormal.{t}", 1, [t], lambda a, t=t: a != 0 and flush(a, t) == 0)
-    for name, function in {"ex2": math.exp2, "sin": math.sin, "tanh": math.tanh}.items():
+
+
+def approximations():
+    """The emulator rounds these rightly. A GPU is only near that, and only in a range."""
+    functions = {"ex2": math.exp2, "sin": math.sin, "cos": math.cos, "tanh": math.tanh}
+    for name, function in functions.items():
         close = lambda a, f=function: nearest(f(a), "f32") if abs(a) < 100 else None  # noqa: E731
         yield form(f"{name}.approx.f32", "f32", ["f32"], close)
+
+    def in_range(function):
+        is_tame = lambda x: 2.0**-60 < x < 2.0**60  # noqa: E731
+        return lambda *xs: nearest(function(*xs), "f32") if all(map(is_tame, xs)) else None
+
+    functions = {"lg2": math.log2, "sqrt": math.sqrt, "rcp": lambda a: 1 / a}
+    functions["rsqrt"] = lambda a: 1 / math.sqrt(a)
+    for name, function in functions.items():
+        yield form(f"{name}.approx.f32", "f32", ["f32"], in_range(function))
+    for kind in "approx", "full":
+        yield form(f"div.{kind}.f32", "f32", ["f32"] * 2, in_range(operator.truediv))
 
 
 def to_integer(mode, t, f, a):
@@ -247,7 +263,8 @@ def float_conversions():
 
 
 @pytest.mark.parametrize(
-    "family", [arithmetic, atomics, modifiers, integer_conversions, float_conversions]
+    "family",
+    [arithmetic, atomics, modifiers, approximations, integer_conversions, float_conversions],
 )
 @pytest.mark.gpu_kit("instructions")
 def test_family(family, tier):

@@ -43,7 +43,7 @@ def test_every_lane_prints_its_own_line(project, client, version, loader):
 
 @VERSIONS
 @EACH_LOADER
-@pytest.mark.gpu_kit("host services", files=["input"])
+@pytest.mark.gpu_kit("host services", files={"input": b"some text"})
 def test_files_and_memory(project, client, version, loader):
     project.write("input", "some text")
     assert project.ptxtool("run", *LOADERS[loader], client(version), "files").stderr == "some"

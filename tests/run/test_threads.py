@@ -34,6 +34,21 @@ def test_producer_and_consumer_on_counted_barriers(tier):
     assert words(assembled(kernel(body)), 96, block=96) == [0] * 32 + [1234] * 32 + [0] * 32
 
 
+@pytest.mark.parametrize(
+    "hint",
+    [
+        "prefetch.global.L2 [%out]",
+        "prefetchu.L1 [%out]",
+        "ldu.global.u32 %r2, [%out+4]; add.u32 %r1, %r1, %r2",
+        "griddepcontrol.launch_dependents; griddepcontrol.wait",
+        "nanosleep.u32 9; membar.gl",
+    ],
+)
+@pytest.mark.gpu_kit("instructions")
+def test_hints_change_no_value(hint):
+    assert words(assembled(kernel(f"mov.u32 %r1, 7; {hint}; st.u32 [%out], %r1;")), 2) == [7, 0]
+
+
 def test_activemask_follows_branches_and_calls():
     mask = ".func (.reg .b32 lanes) mask() { activemask.b32 lanes; ret; }"
     body = """

@@ -3,7 +3,7 @@
 import platform
 from collections import Counter
 
-from ptxtool import __version__, drivers
+from ptxtool import __version__
 from ptxtool.gpus import CudaDriver
 
 _COLUMNS = ("agree", "differ", "too new")
@@ -15,7 +15,8 @@ def heading(device):
         cuda = CudaDriver()
         first = cuda.devices[0]
         name = cuda("cuDeviceGetName", 256, first).partition(b"\0")[0].decode()
-        where = f"{name} (sm_{cuda.architecture(first)}), driver {drivers.of_cuda(cuda.version)}"
+        version = f"{cuda.version // 1000}.{cuda.version % 1000 // 10}"
+        where = f"{name} (sm_{cuda.architecture(first)}), with a driver for CUDA {version}"
     return f"PyPTX {__version__} GPU kit on {where}; {platform.machine()}"
 
 

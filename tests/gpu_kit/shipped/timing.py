@@ -32,8 +32,7 @@ class Timing(NamedTuple):
                     module.launch(self.kernel, *buffers, TILES, grid=blocks, block=THREADS)
                     return time.perf_counter() - start
 
-                once(blocks)
-                while not best and once(blocks) < _LONG_ENOUGH:
+                while not best and min(once(blocks), once(blocks)) < _LONG_ENOUGH:
                     blocks *= 2
                 best.append(min(once(blocks) for _ in range(_REPEATS)))
         return best
