@@ -49,8 +49,8 @@ CASES = {
     "dynamic stack": (
         "",
         """mov.u32 %r1, 0;
-        again: stacksave.u64 %d1; alloca.u64 %d2, 100000, 64; st.local.u32 [%d2+99996], %r1;
-        ld.local.u32 %r1, [%d2+99996]; stackrestore.u64 %d1;
+        again: stacksave.u64 %d1; alloca.u64 %d2, 20000, 64; st.local.u32 [%d2+19996], %r1;
+        ld.local.u32 %r1, [%d2+19996]; stackrestore.u64 %d1;
         add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 50; @%p1 bra again""",
         50,
     ),

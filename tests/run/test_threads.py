@@ -60,6 +60,18 @@ def test_activemask_follows_branches_and_calls():
     assert got == [0x1F] * 5 + [0xFFFE0] * 15 + [0xFFFFF] * 20
 
 
+@pytest.mark.parametrize(("meeting", "last"), [("", [1, 2]), ("bar.warp.sync 3;", [3, 3])])
+def test_a_lane_that_gave_up_waiting_stays_apart_until_they_meet(meeting, last):
+    """Lane 1 spins until lane 0 has got past an activemask."""
+    body = f"""
+    setp.eq.u32 %p1, %t, 0; @%p1 bra first;
+    spin: ld.volatile.u32 %r1, [%out+8]; setp.eq.u32 %p2, %r1, 0; @%p2 bra spin;
+    bra join;
+    first: activemask.b32 %r1; st.volatile.u32 [%out+8], %r1;
+    join: {meeting} activemask.b32 %r2; st.u32 [%own], %r2;"""
+    assert words(assembled(kernel(body)), 3, block=2) == [*last, 1]
+
+
 @pytest.mark.parametrize(
     ("body", "expected"),
     [

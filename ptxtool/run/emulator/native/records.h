@@ -42,6 +42,8 @@ struct Thread {
 typedef struct {
   u32 live, ready, paused, meeting, converging, at_barrier, arrived;
   u32 waited;  // rounds for which lanes have been waiting to converge
+  bool has_parted;
+  u32 party[WARP_SIZE];  // if so: lanes that gave up waiting for the rest, or 0
   Thread *lanes;
   Time settled, last_partial;  // of its last whole and partial synchronisation
   Time exchanged[WARP_SIZE];   // when each lane was last in a shuffle or vote

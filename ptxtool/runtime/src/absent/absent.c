@@ -54,7 +54,8 @@ int kill(pid_t, int) FAILS(-1, EPERM)
 
 int raise(int number) {
   if (number < 0 || number >= _NSIG) return errno = EINVAL, -1;
-  if (!number || number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH) return 0;
+  if (!number || number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH)
+    return 0;
   _Exit(128 + number);
 }
 
@@ -67,7 +68,8 @@ int shutdown(int, int) FAILS(-1, ENOTSOCK)
 int setsockopt(int, int, int, const void *, socklen_t) FAILS(-1, ENOTSOCK)
 ssize_t send(int, const void *, size_t, int) FAILS(-1, ENOTSOCK)
 ssize_t recv(int, void *, size_t, int) FAILS(-1, ENOTSOCK)
-int getaddrinfo(const char *restrict, const char *restrict, const struct addrinfo *restrict, struct addrinfo **restrict) { return EAI_FAIL; }
+int getaddrinfo(const char *restrict, const char *restrict, const struct addrinfo *restrict,
+                struct addrinfo **restrict) { return EAI_FAIL; }
 void freeaddrinfo(struct addrinfo *) {}
 const char *gai_strerror(int) { return "a GPU has no network"; }
 
@@ -81,6 +83,7 @@ void *dlsym(void *restrict, const char *restrict) { return NULL; }
 int dlclose(void *) { return -1; }
 char *dlerror(void) { return "device code cannot load libraries"; }
 
-int pthread_create(pthread_t *restrict, const pthread_attr_t *restrict, void *(*)(void *), void *restrict) { return EAGAIN; }
+int pthread_create(pthread_t *restrict, const pthread_attr_t *restrict, void *(*)(void *),
+                   void *restrict) { return EAGAIN; }
 int pthread_join(pthread_t, void **) { return ESRCH; }
 int pthread_detach(pthread_t) { return ESRCH; }

@@ -59,6 +59,7 @@ void arrive_at_barrier(Block *block, Warp *warp) {
   if (passing && grid_of(block)->checks_races)
     gathering->departed =
         joined(&block->core->clocks, gathering->departed, past_of_warp(block, warp));
+  warp->has_parted = false;
   warp->at_barrier = 0, warp->ready = passing, warp->arrived = warp->live & ~passing;
   if (warp->arrived) gathering->waiting |= 1u << (warp - block->warps);
   if (++gathering->count == gathering->expected) open_barrier(block, gathering);

@@ -101,7 +101,7 @@ Block *take_block(Core *core, u64 number) {
     Warp *warp = &block->warps[index];
     warp->live = warp->ready = (1ul << MIN(WARP_SIZE, block->size - index * WARP_SIZE)) - 1;
     warp->paused = warp->meeting = warp->converging = warp->at_barrier = warp->arrived = 0;
-    warp->waited = 0;
+    warp->waited = warp->has_parted = 0;
     FOR_EACH_BIT(lane, warp->live) warp->lanes[lane].state = STATE_NEW;
   }
   core->resident++;

@@ -58,6 +58,17 @@ static void exchange(u8 kind, Thread *lanes, u32 members) {
   }
 }
 
+static void set_party(Warp *warp, u32 lanes, u32 party) {
+  if (!warp->has_parted) memset(warp->party, 0, sizeof warp->party);
+  warp->has_parted = true;
+  FOR_EACH_BIT(lane, lanes) warp->party[lane] = party;
+}
+
+static void reunite(Warp *warp, u32 lanes) {
+  if (lanes == warp->live) warp->has_parted = false;
+  else set_party(warp, lanes, warp->party[__builtin_ctz(lanes)]);
+}
+
 // Lanes that have exited hold nobody up. True if any operation was completed.
 bool complete_meetings(Block *block, Warp *warp) {
   u32 before = warp->meeting;
@@ -72,6 +83,7 @@ bool complete_meetings(Block *block, Warp *warp) {
     if (grid_of(block)->checks_races)
       (kind == COLLECTIVE_SYNC || kind == COLLECTIVE_PERMUTE ? order_lanes : order_exchange)(
           block, warp, members);
+    if (warp->has_parted) reunite(warp, members);
     warp->meeting &= ~members, warp->ready |= members;
   }
   return warp->meeting != before;
@@ -83,10 +95,15 @@ static u32 hindmost(const Warp *warp) {
     int order = group ? compare_places(warp->lanes + lane, warp->lanes + __builtin_ctz(group)) : 0;
     if (order <= 0) group = (order ? 0 : group) | 1u << lane;
   }
+  if (!warp->has_parted) return group;
+  u32 party = warp->party[__builtin_ctz(group)];
+  FOR_EACH_BIT(lane, group) group &= ~((u32)(warp->party[lane] != party) << lane);
   return group;
 }
 
-// Lanes at one activemask, by the same calls, go on together; the hindmost go first.
+// Lanes at one activemask, by the same calls, go on together; the hindmost go first. Those that
+// tire of waiting stay apart until they meet the others on purpose. Else they would join lanes
+// that are in another round of a loop, which a GPU seldom does, and LLVM's libc cannot bear.
 void converge(Block *block, Warp *warp) {
   bool is_overdue = ++warp->waited >= MOST_ROUNDS;
   if ((warp->ready || warp->paused) && !is_overdue) return;
@@ -95,6 +112,7 @@ void converge(Block *block, Warp *warp) {
     FOR_EACH_BIT(lane, group) warp->lanes[lane].result = group;
     if (grid_of(block)->checks_races && warp->lanes[__builtin_ctz(group)].first)
       order_lanes(block, warp, group);
+    if (is_overdue && group != warp->live) set_party(warp, group, group);
     warp->converging &= ~group, warp->ready |= group;
   } while (is_overdue && warp->converging);
   if (!warp->converging) warp->waited = 0;
