@@ -47,8 +47,10 @@ function(_pyptx_target_flags out target language base)
   if(all_options MATCHES "(^|[ ;:])(-nostdinc|-nostdlibinc|--sysroot)($|[ ;=>])")
     set(flags "${_PyPTX_${base}_FLAGS_NO_LIBC}")
   elseif(CMAKE_SYSROOT AND CMAKE_SYSTEM_NAME STREQUAL "NVPTX")
-    set(flags "${_PyPTX_${base}_FLAGS_NO_LIBC}"
-      "-idirafter${CMAKE_SYSROOT}/include" "-idirafter${CMAKE_SYSROOT}/usr/include")
+    set(flags "${_PyPTX_${base}_FLAGS_NO_LIBC}")
+    foreach(folder include/nvptx64-nvidia-cuda include usr/include)
+      list(APPEND flags "-idirafter${CMAKE_SYSROOT}/${folder}")
+    endforeach()
   endif()
 
   # For the oldest GPU. Launcher.cmake has the command repeated for the others.

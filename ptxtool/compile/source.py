@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptxtool.arch import Arch
-from ptxtool.compile.command import Compile
+from ptxtool.compile.command import Compile, grouped, value_of
 from ptxtool.compile.driver import compile_object
 from ptxtool.errors import InputError, UsageError, message
 from ptxtool.files import write_atomically
@@ -21,6 +21,7 @@ LANGUAGES: dict[str, clang.Language] = {
 }
 IR_SUFFIXES = (".ll", ".bc")
 _OWN_LIBC_FLAGS = ("-nostdinc", "-nostdlibinc", "--sysroot")
+_SYSROOT_HEADERS = ("include/nvptx64-nvidia-cuda", "include", "usr/include")
 
 
 def compile_source(
@@ -53,6 +54,7 @@ def compile_source(
     own_flags = [
         *([] if language == "cuda" else ["-x", language]),
         *clang.language_flags(found, language, toolkit, libc=libc),
+        *_sysroot_flags(user_flags),
         *clang.policy_flags(policy),
         *_type_flags(policy, user_flags),
     ]
@@ -60,6 +62,13 @@ def compile_source(
         architectures = toolkit.architectures[:1]
     job = Compile(source, output, language, architectures, found.command, own_flags, user_flags)
     compile_object(job._replace(compiler=compiler, cuda_path=toolkit.root))
+
+
+def _sysroot_flags(user_flags: Sequence[str]) -> list[str]:
+    """clang looks in no sysroot for this target."""
+    given = (value_of(flag, ("--sysroot=", "--sysroot")) for flag in grouped(user_flags))
+    last = [root for root in given if root][-1:]
+    return [f"-idirafter{root}/{folder}" for root in last for folder in _SYSROOT_HEADERS]
 
 
 def _type_flags(policy: Policy, user_flags: Sequence[str]) -> list[str]:

@@ -39,9 +39,9 @@ def test_a_sysroot_replaces_our_library_and_start_up_code(project):
     (project.folder / project.compile("crt1.c", start)).rename(project.folder / "root/lib/crt1.o")
     project.archive("root/lib/libc.a", project.compile("rand.c", "int rand(void) { return 4; }"))
     source = "int n; __attribute__((constructor)) void setup(void) { n = *(volatile int *)&n + 3; }"
-    built = project.compile(
-        "main.c", f"{source} int rand(void); int main() {{ return rand() + n; }}"
-    )
+    project.write("root/include/nvptx64-nvidia-cuda/own.h", "int rand(void);")
+    source += "\n#include <own.h>\nint main() { return rand() + n; }"
+    built = project.compile("main.c", source, "--", "--sysroot", "root")
     program = project.link("program", built, "--sysroot", "root")
     project.ptxtool("run", "--device=cpu", program, status=7)
     other = project.compile("other.c", "int getchar(void); int main() { return getchar(); }")

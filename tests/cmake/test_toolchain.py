@@ -103,8 +103,9 @@ def test_modules_beside_plain_targets(tree):
     assert "1234567" in tree.output("k.ptx").read_text()
 
 
-def test_sysroot_of_the_users_replaces_ours(tree):
-    tree.write("sysroot/include/stdio.h", "#define OWN_STDIO 1")
+@pytest.mark.parametrize("headers", ["include", "include/nvptx64-nvidia-cuda"])
+def test_sysroot_of_the_users_replaces_ours(tree, headers):
+    tree.write(f"sysroot/{headers}/stdio.h", "#define OWN_STDIO 1")
     tree.write(
         "a.c", "#include <stdio.h>\n#if !OWN_STDIO || __has_include(<math.h>)\n#error\n#endif"
     )

@@ -75,6 +75,22 @@ def test_a_thread_that_fails_with_a_stream_locked_leaves_none_waiting(
     assert "locked" in project.ptxtool("run", *options, program, status=status, timeout=60).stdout
 
 
+def test_trying_a_locked_stream_does_not_wait(project):
+    main = """FILE *file;
+    __attribute__((constructor)) void begin(void) { file = tmpfile(); }
+    int main(void) {
+      int is_first = !__gpu_thread_id_x(), wrong = is_first && ftrylockfile(file) | ftrylockfile(file);
+      __gpu_sync_threads();
+      wrong |= !is_first && !ftrylockfile(file);
+      __gpu_sync_threads();
+      if (is_first) funlockfile(file), funlockfile(file);
+      __gpu_sync_threads();
+      if (!is_first) wrong |= ftrylockfile(file), funlockfile(file);
+      return wrong;
+    }"""
+    project.ptxtool("run", "--threads=2", project.program("t.c", HEADERS + main), timeout=60)
+
+
 def test_a_program_cannot_reach_the_loaders_own_descriptors(project):
     main = """int main(void) {
       for (int file = 3; file < 100; file++) if (!close(file)) return 1;

@@ -52,6 +52,8 @@ extern const struct __locale_struct __ptxtool_locale;
 /* Only the host's files have locks, so those are not linked without them. */
 #include "stdio_impl.h"
 #ifndef DEFINES_FILES
+int __ptxtool_try_file(FILE *);
+#pragma weak __ptxtool_try_file
 #pragma weak __lockfile
 #pragma weak __unlockfile
 OPTIONAL int __ptxtool_flush_all(void);

@@ -98,4 +98,7 @@ void flockfile(FILE *file) {
 void funlockfile(FILE *file) {
   if (__lockfile && file->lock >= 0 && !--file->lockcount) __unlockfile(file);
 }
-int ftrylockfile(FILE *file) { return flockfile(file), 0; }
+int ftrylockfile(FILE *file) {
+  if (__ptxtool_try_file && file->lock >= 0 && !__ptxtool_try_file(file)) return -1;
+  return flockfile(file), 0;
+}

@@ -22,6 +22,13 @@ int __lockfile(FILE *file) {
   return 1;
 }
 
+/* True if the thread has the lock now. */
+int __ptxtool_try_file(FILE *file) {
+  if (__atomic_load_n(OWNER(file), __ATOMIC_RELAXED) == thread_identity()) return 1;
+  if (!__ptxtool_try_lock((unsigned *)&file->pipe_pid)) return 0;
+  return __atomic_store_n(OWNER(file), thread_identity(), __ATOMIC_RELAXED), 1;
+}
+
 void __unlockfile(FILE *file) {
   __atomic_store_n(OWNER(file), 0, __ATOMIC_RELAXED);
   __ptxtool_unlock((unsigned *)&file->pipe_pid);
