@@ -35,6 +35,7 @@ from ptxtool.legalize import (
     reflection,
     shared_memory,
     shifts,
+    sign_bits,
     signatures,
     stack,
     thread_local,
@@ -121,6 +122,7 @@ OPTIMIZED: OfAPartition = (
     conversions.repair,
     kernel_parameters.repair,
     shifts.repair,
+    sign_bits.repair,
     denormals.repair,
     debug_info.describe_as_emitted,
 )

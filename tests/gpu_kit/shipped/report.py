@@ -15,7 +15,9 @@ def heading(device):
         cuda = CudaDriver()
         first = cuda.devices[0]
         name = cuda("cuDeviceGetName", 256, first).partition(b"\0")[0].decode()
-        where = f"{name} (sm_{cuda.architecture(first)}), with a driver for CUDA {cuda.version / 10}"
+        where = (
+            f"{name} (sm_{cuda.architecture(first)}), with a driver for CUDA {cuda.version / 10}"
+        )
     return f"PyPTX {__version__} GPU kit on {where}; {platform.machine()}"
 
 

@@ -126,7 +126,12 @@ def _in_double(a: Value, compute: Callable[[Value], Value]) -> Value:
 
 @rule("abs neg", f"{FLOATS} {HALVES}", "ftz")
 def _sign(op: Operation) -> Value:
-    return _each_lane(op, 1, abs if op.name == "abs" else Value.__neg__)
+    def change(x: Value) -> Value:
+        # The ISA promises no NaN's bits, except that abs.f64 keeps them all.
+        changed = abs(x) if op.name == "abs" else -x
+        return changed.unless(x.is_nan(), x if op.type.name == "f64" else float("nan"))
+
+    return _each_lane(op, 1, change)
 
 
 @rule("min max", f"{FLOATS} {HALVES}", "ftz NaN xorsign abs")
