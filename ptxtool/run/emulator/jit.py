@@ -22,13 +22,16 @@ _DEFINED = re.compile(r"^define [^@]*@(\w+)", re.MULTILINE)
 _CALLED = re.compile(r"@(\w+)(?=\()")
 # Statements executed before a function counts as hot: about what optimising it costs.
 _HOT_AFTER, _HOT_AFTER_EACH = 2_000_000, 50_000
+_LARGE = 1500  # statements, from which the time to optimise grows much faster than their number
 _STEPS = 16
 _MOST_INLINED_READS = 100  # the race checker's part of more would triple the time to compile
 
 
 class Jit:
-    def __init__(self, symbols: Symbols, counts_calls: bool, checks_races: bool) -> None:
-        self._symbols = symbols
+    def __init__(
+        self, symbols: Symbols, counts_calls: bool, checks_races: bool, slots: int
+    ) -> None:
+        self._symbols, self._slots = symbols, slots
         count = len(symbols.functions) or 1
         self._entries, self._heat = host.words(count), host.words(count)
         self._signatures = host.words(2 * count)
@@ -80,9 +83,8 @@ class Jit:
 
     def _budget(self, number: int) -> int:
         body = self._symbols.functions[number].body or range(0)
-        return _HOT_AFTER + _HOT_AFTER_EACH * self._symbols.module.text.count(
-            ";", body.start, body.stop
-        )
+        size = self._symbols.module.text.count(";", body.start, body.stop)
+        return _HOT_AFTER + _HOT_AFTER_EACH * size * max(1, size**2 // _LARGE**2)
 
     def _optimise(self, number: int, entry: int) -> int:
         if (number, entry) not in self._compiled:
@@ -90,7 +92,7 @@ class Jit:
             text = self._translate(number, name, entry)
             if text.count("@read_") > _MOST_INLINED_READS:
                 names = {each for each in names if not each.startswith("read_")}
-            text = _linked(text, names) + inlined
+            text = _linked(text, names) + inlined.replace("@the_slots", pointer(self._slots))
             self._compiled[number, entry] = self._load(text, name, self._thorough, optimise=True)
             self._earned[number] = 0
             if entry == START:

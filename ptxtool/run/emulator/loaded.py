@@ -46,7 +46,8 @@ class LoadedModule:
 
     @cached_property
     def _jit(self) -> Jit:
-        return Jit(self.symbols, self._counts_calls, bool(self._context.grid.checks_races))
+        grid = self._context.grid
+        return Jit(self.symbols, self._counts_calls, bool(grid.checks_races), grid.slots)
 
     @cached_property
     def _requests(self) -> Requests:
