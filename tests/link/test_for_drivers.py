@@ -51,8 +51,8 @@ def test_each_architectures_first_version(project):
         first, text = drivers.first_ptx(arch), f"\n.target {arch}\n.address_size 64\n"
         versions = [version for version in (first - 1, first) if version not in (62, 89)]
         taken = [v for v in versions if accepts(project, f".version {v / 10}{text}", str(arch)[3:])]
-        # ptxas takes some minor architectures with a version whose drivers did not know them.
-        assert first in taken and (taken == [first] or arch.number % 10), arch
+        # ptxas takes these with a version whose drivers did not know them.
+        assert first in taken and (taken == [first] or 86 <= arch.number <= 90), arch
 
 
 @pytest.mark.parametrize("build_type", ["Release", "Debug"])
