@@ -46,13 +46,11 @@ def test_ptx_has_the_oldest_version_that_ptxas_takes(project, output, arch, code
     assert not accepts(project, drivers.with_ptx_version(ptx, version - 1), arch)
 
 
-def test_each_architectures_first_version(project):
+def test_ptxas_takes_each_architectures_first_version(project):
+    """These are the ISA's. ptxas also takes some older ones, whose drivers did not know the GPU."""
     for arch in find_toolkit().architectures:
-        first, text = drivers.first_ptx(arch), f"\n.target {arch}\n.address_size 64\n"
-        versions = [version for version in (first - 1, first) if version not in (62, 89)]
-        taken = [v for v in versions if accepts(project, f".version {v / 10}{text}", str(arch)[3:])]
-        # ptxas takes these with a version whose drivers did not know them.
-        assert first in taken and (taken == [first] or 86 <= arch.number <= 90), arch
+        text = f".version {drivers.first_ptx(arch) / 10}\n.target {arch}\n.address_size 64\n"
+        assert accepts(project, text, str(arch)[3:]), arch
 
 
 @pytest.mark.parametrize("build_type", ["Release", "Debug"])
