@@ -8,12 +8,14 @@ import elftools
 from gpu_kit.shipped.store import Store
 
 import ptxtool
+from ptxtool.formats.fatbin import is_fatbin, read_fatbin
 from ptxtool.run.image import LoadableImage
 
 AREAS = {"instructions", "joins", "repairs", "library", "host services", "kernels", "faults"}
 AREAS |= {"Debug", "timing"}
 _MOST_BYTES = 50_000_000
 _FOR_A_DEBUGGER = {"brkpt"}
+_OPCODE = re.compile(r"(?<=[\s;])[a-z]\w*(?=[\s.;])")
 _HERE = Path(__file__).parent
 
 
@@ -44,9 +46,10 @@ def shortcomings(folder):
         yield f"it has no case for: {', '.join(sorted(missing))}"
     used = set(_FOR_A_DEBUGGER)
     for name in {entry.case.image for entry in entries}:
-        used.update(
-            re.findall(r"(?<=[\s;])[a-z]\w*(?=[\s.;])", LoadableImage(store.image(name)).ptx.text)
-        )
+        image = store.image(name)
+        if is_fatbin(image) and any(each.compressed for each in read_fatbin(image, name)):
+            yield f"the image {name} is compressed, and a kit has nothing to read that with"
+        used.update(_OPCODE.findall(LoadableImage(image).ptx.text))
     if missing := _RULES.keys() - used:
         yield f"no image has the instructions: {', '.join(sorted(missing))}"
     if size(folder) > _MOST_BYTES:

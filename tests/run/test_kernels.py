@@ -19,7 +19,7 @@ NVCC_FLAGS = {"nvcc": ["-lineinfo"], "nvcc-debug": ["-G"]}
 def image(request, tmp_path_factory):
     output = tmp_path_factory.mktemp("kernels") / "kernels.fatbin"
     if request.param in NVCC_FLAGS:
-        flags = ["-fatbin", "-arch=compute_80", *NVCC_FLAGS[request.param]]
+        flags = ["-fatbin", "-arch=compute_80", "--no-compress", *NVCC_FLAGS[request.param]]
         run(CUDA / "bin" / "nvcc", *flags, SOURCE, "-o", output)
     else:
         flags = ["--arch=80", "--build-type", request.param]

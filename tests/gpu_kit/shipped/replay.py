@@ -68,18 +68,10 @@ def main():
 def _in_a_process(group, device, deadline):
     """A kernel may never end, and a driver may crash. The lines so far, and why no more came."""
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as results:
-        command = [
-            sys.executable,
-            _KIT / "run",
-            "--device",
-            device,
-            "--worker",
-            group,
-            results.name,
-        ]
+        options = "--device", device, "--worker", group, results.name
         path = os.pathsep.join([str(_KIT), *filter(None, [os.environ.get("PYTHONPATH")])])
         with subprocess.Popen(
-            command,
+            [sys.executable, _KIT / "run", *options],
             env=os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
