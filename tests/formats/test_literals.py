@@ -8,17 +8,22 @@ from ptxtool.formats.ptx.literals import integer
 
 
 def test_threads_read_at_once():
+    """A collection in the middle of Python's parser lets another thread into it."""
+    long_sum = "+".join(["0x1"] * 200)
+
     def read(depth):
-        return read(depth - 1) if depth else [integer(f"-(0x10+{n})") for n in range(50)]
+        if depth:
+            return read(depth - 1)
+        return [time.sleep(1e-4) or integer(long_sum) for _ in range(20)]
 
     def let_others_run(*_):
-        time.sleep(0)
+        time.sleep(1e-4)
 
     usual = gc.get_threshold()
-    gc.callbacks.append(let_others_run), gc.set_threshold(1, 10**6, 10**6)
+    gc.callbacks.append(let_others_run), gc.set_threshold(100)
     try:
         with ThreadPoolExecutor(4) as pool:
-            results = list(pool.map(read, range(8)))
+            results = list(pool.map(read, range(4)))
     finally:
         gc.callbacks.remove(let_others_run), gc.set_threshold(*usual)
-    assert results == [[-16 - n for n in range(50)]] * 8
+    assert results == [[200] * 20] * 4

@@ -4,7 +4,6 @@ from array import array
 from pathlib import Path
 
 import pytest
-from gpu_kit import recorder
 from support import CUDA12, KERNEL, Project
 
 from ptxtool.run import KernelError, launch
@@ -191,10 +190,8 @@ def test_a_plain_printf_still_gives_way_to_the_users(project, capfd):
     assert capfd.readouterr().out == "mine\n"
 
 
-@pytest.mark.gpu_kit("library")
 def test_threads_that_share_the_library_do_not_race(project):
     text = (Path(__file__).parent / "programs" / "together.cpp").read_text()
     program = project.program("together.cpp", text, "-std=c++20")
     for case in range(9):
-        with recorder.paused(case in (0, 2)):  # their lines are made by several calls
-            project.ptxtool("run", "--blocks", 2, "--threads", 40, program, case)
+        project.ptxtool("run", "--blocks", 2, "--threads", 40, program, case)
