@@ -28,10 +28,8 @@ _MOST_INLINED_READS = 100  # the race checker's part of more would triple the ti
 
 
 class Jit:
-    def __init__(
-        self, symbols: Symbols, counts_calls: bool, checks_races: bool, slots: int
-    ) -> None:
-        self._symbols, self._slots = symbols, slots
+    def __init__(self, symbols: Symbols, counts_calls: bool, checks_races: bool) -> None:
+        self._symbols = symbols
         count = len(symbols.functions) or 1
         self._entries, self._heat = host.words(count), host.words(count)
         self._signatures = host.words(2 * count)
@@ -92,7 +90,7 @@ class Jit:
             text = self._translate(number, name, entry)
             if text.count("@read_") > _MOST_INLINED_READS:
                 names = {each for each in names if not each.startswith("read_")}
-            text = _linked(text, names) + inlined.replace("@the_slots", pointer(self._slots))
+            text = _linked(text, names) + inlined
             self._compiled[number, entry] = self._load(text, name, self._thorough, optimise=True)
             self._earned[number] = 0
             if entry == START:

@@ -46,8 +46,7 @@ class LoadedModule:
 
     @cached_property
     def _jit(self) -> Jit:
-        grid = self._context.grid
-        return Jit(self.symbols, self._counts_calls, bool(grid.checks_races), grid.slots)
+        return Jit(self.symbols, self._counts_calls, bool(self._context.grid.checks_races))
 
     @cached_property
     def _requests(self) -> Requests:

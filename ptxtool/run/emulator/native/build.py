@@ -50,9 +50,7 @@ def _header() -> Iterator[str]:
 
 def _for_inlining(text: str) -> str:
     """To follow generated code in one module, which calls the library by address."""
-    text = re.sub(
-        r"^(?:target |source_filename|declare |@the_slots |!llvm\.).*\n", "", text, flags=re.M
-    )
+    text = re.sub(r"^(?:target |source_filename|declare |!llvm\.).*\n", "", text, flags=re.M)
     text = re.sub(
         r"^define (?:dso_local |hidden |internal )*", "define internal ", text, flags=re.M
     )

@@ -14,16 +14,9 @@ INLINE u64 end_of(u64 address, u64 access) {
   return address + (access & MAY_OVERHANG ? 1 : size_of(access));
 }
 
-#ifdef INLINED
-extern Slot the_slots[];  // jit.py puts in the address, which saves each access two loads
-#define slots_of(thread) the_slots
-#else
-#define slots_of(thread) block_of(thread)->slots
-#endif
-
 INLINE void *in_slot(Thread *thread, u64 address, u64 access, Call *call) {
   require(is_plausible(address, GLOBAL_END, access), address, access, call);
-  const Slot *slot = slots_of(thread) + (address >> SLOT_BITS);
+  const Slot *slot = block_of(thread)->slots + (address >> SLOT_BITS);
   u64 end = access & WRITE ? slot->write_end : slot->read_end;
   require(end_of(address, access) <= end, address, access, call);
   return (void *)(address + slot->delta);
@@ -80,7 +73,7 @@ INLINE void *in_stack(Thread *thread, u64 address, u64 access, Call *call) {
 }
 
 HOT void *locate_generic(Thread *thread, u64 address, u64 access, Call *call) {
-  if (is_plausible(address, GLOBAL_END, access)) return in_slot(thread, address, access, call);
+  if (address < GLOBAL_END) return in_slot(thread, address, access, call);
   if (is_local(address, access)) return in_stack(thread, address, access, call);
   return locate_window(thread, address, access, call);
 }
@@ -104,7 +97,7 @@ HOT void *write_shared(Thread *thread, u64 address, u64 access, Call *call, u64 
 HOT void *read_global(Thread *thread, u64 address, u64 access, Call *call) {
   void *host = in_slot(thread, address, access, call);
   const Block *block = block_of(thread);
-  const Shadow *shadow = (Shadow *)slots_of(thread)[address >> SLOT_BITS].shadow;
+  const Shadow *shadow = (Shadow *)block->slots[address >> SLOT_BITS].shadow;
   if (size_of(access) != 4 || !shadow || shadow->read != block->since ||
       shadow->written == block->since ||
       !reads_input(shadow->words + (address - shadow->start) / 4, shadow->stride,
@@ -167,7 +160,6 @@ HOT void poll_at(Thread *thread, u64 address, u64 is_in_vain) {
 EXPORT void *locate_window(Thread *thread, u64 address, u64 access, Call *call) {
   const Block *block = block_of(thread);
   const Grid *grid = grid_of(block);
-  require(address >= GLOBAL_END, address, access, call);  // or else it is misaligned
   if (is_in_window(address, SHARED))
     return (u8 *)block->shared +
            in_span(block->shared_spans, address - SHARED, address, access, call);
