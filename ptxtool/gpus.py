@@ -61,6 +61,9 @@ class CudaDriver:
         attribute = getattr(self.api.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
         return int(self("cuDeviceGetAttribute", attribute, device))
 
+    def name(self, device: object) -> str:
+        return str(self("cuDeviceGetName", 256, device).partition(b"\0")[0].decode())
+
     def architecture(self, device: object) -> int:
         major = self.attribute(device, "COMPUTE_CAPABILITY_MAJOR")
         return 10 * major + self.attribute(device, "COMPUTE_CAPABILITY_MINOR")

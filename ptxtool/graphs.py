@@ -51,3 +51,13 @@ def components(
                     yield group
                 elif walk:
                     lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[node])
+
+
+def is_cycle(component: list[Node], successors: Callable[[Node], Iterable[Node]]) -> bool:
+    return len(component) > 1 or component[0] in successors(component[0])
+
+
+def on_cycles(nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    """Of all that the nodes reach, those that can reach themselves."""
+    groups = components(nodes, successors)
+    return {node for group in groups if is_cycle(group, successors) for node in group}

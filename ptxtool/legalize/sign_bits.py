@@ -7,6 +7,7 @@ just its value, an integer instruction takes their place.
 from collections.abc import Iterator
 from functools import partial
 
+from ptxtool.graphs import reach
 from ptxtool.ir.function import Function, Writer
 from ptxtool.ir.instructions import Call, Instruction
 from ptxtool.ir.module import IrModule
@@ -32,12 +33,8 @@ def _seen(function: Function) -> set[str]:
     """The locals whose bits can reach memory, an integer or another function."""
     shown = [each for line in function.instructions(*_SHOW_BITS) for each in line.operands]
     shown += [each for call in function.calls() if _shows_bits(call) for each in call.arguments]
-    left, seen = [each.value for each in shown if each.type.element.is_float], set()
-    while left:
-        if (value := left.pop()) not in seen:
-            seen.add(value)
-            left += _sources_of_bits(function.definition(value))
-    return seen
+    floats = (each.value for each in shown if each.type.element.is_float)
+    return set(reach(floats, lambda value: _sources_of_bits(function.definition(value))))
 
 
 def _shows_bits(call: Call) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from ptxtool.errors import NoGpu, UsageError, message, suggestion
+from ptxtool.formats.cubin.stack import MAX_STACK_SIZE
 from ptxtool.formats.ptx.declarations import Declaration
 from ptxtool.gpus import require_driver
 from ptxtool.run.image import LoadableImage
 
 DEVICES = ("auto", "gpu", "cpu")
 EXIT_VARIABLE = "__ptxtool_exit"  # {state, status}: our runtime's exit() and abort() set both
-MAX_STACK_SIZE = 512 << 10
 MAX_BLOCK_THREADS = 1024
 _MAX_GRID = (2**31 - 1, 65535, 65535)
 _MAX_BLOCK = (1024, 1024, 64)

@@ -8,7 +8,7 @@ from ptxtool.arch import Arch
 from ptxtool.formats.cubin.functions import Attribute, Function, Parameter, read_functions
 from ptxtool.formats.cubin.stack import StackNeed, stack_need
 from ptxtool.formats.elf import Elf, refusing_damage
-from ptxtool.graphs import components, reach
+from ptxtool.graphs import on_cycles, reach
 
 UNBOUNDED = math.inf
 RESERVED_SHARED = 1024  # of each block's shared memory, for the driver, since sm_80
@@ -101,8 +101,7 @@ def _recurses(kernel: Function, called: list[Function], size: int | None) -> boo
     own = [move for at, move in moves.items() if at < kernel.copies_at]
     if len(own) < len(moves) and sum(own) == size:
         return True
-    groups = components(called, _callees)
-    return any(len(group) > 1 or group[0] in group[0].callees for group in groups)
+    return bool(on_cycles(called, _callees))
 
 
 def _callees(function: Function) -> list[Function]:

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from ptxtool.formats.cubin.functions import Attribute, Function
-from ptxtool.graphs import components
+from ptxtool.graphs import components, is_cycle, on_cycles
 
-MAX_STACK = 512 << 10  # the hardware's limit
+MAX_STACK_SIZE = 512 << 10  # the hardware's limit
 FOR_ALLOCA = 16 << 10
 # A sort or a balanced tree of four billion items goes no deeper. Large frames get fewer levels.
 _LEVELS, _FEWEST_LEVELS, _FOR_LEVELS = 64, 8, 64 << 10
@@ -26,14 +27,15 @@ class StackNeed(NamedTuple):
     @property
     def to_set(self) -> int:
         size = self.fixed + self.levels * self.per_level + FOR_ALLOCA * self.has_alloca
-        return min(MAX_STACK, -(-size // 1024) * 1024)
+        return min(MAX_STACK_SIZE, -(-size // 1024) * 1024)
 
 
 def stack_need(kernel: Function) -> StackNeed:
     deepest: dict[Function, int] = {}
     recurring: list[tuple[int, str]] = []
-    for group in components([kernel], lambda function: function.callees):
-        has_cycle = len(group) > 1 or group[0] in group[0].callees
+    callees = attrgetter("callees")
+    for group in components([kernel], callees):
+        has_cycle = is_cycle(group, callees)
         frames = [frame for each in group for frame in _frames(each)]
         recurring += [(size, name) for size, name, recurs in frames if recurs or has_cycle]
         below = (deepest.get(callee, 0) for each in group for callee in each.callees)
@@ -56,8 +58,7 @@ def _frames(function: Function) -> Iterator[tuple[int, str, bool]]:
     callees: dict[int, list[int]] = {start: [] for start in starts}
     for at, target in function.code.calls():
         callees[owner(at)] += [target] if target in callees else []
-    groups = components(starts, callees.__getitem__)
-    cyclic = {each for g in groups if len(g) > 1 or g[0] in callees[g[0]] for each in g}
+    cyclic = on_cycles(starts, callees.__getitem__)
     for at, size in function.code.allocations.items():
-        if owner(at) and size <= MAX_STACK:
+        if owner(at) and size <= MAX_STACK_SIZE:
             yield int(size), function.copies[owner(at)], owner(at) in cyclic

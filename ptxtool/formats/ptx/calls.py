@@ -4,7 +4,7 @@ import re
 
 from ptxtool.formats.ptx.declarations import NAME
 from ptxtool.formats.ptx.module import PtxModule
-from ptxtool.graphs import components
+from ptxtool.graphs import on_cycles
 
 _CALL = re.compile(rf"\bcall(?:\.uni)?\s*(?:\([^)]*\)\s*,\s*|\s)({NAME})|\balloca\.")
 
@@ -17,5 +17,4 @@ def has_bounded_stack(ptx: PtxModule) -> bool:
     }
     if any(callee not in callees for called in callees.values() for callee in called):
         return False
-    groups = components(callees, callees.__getitem__)
-    return not any(len(group) > 1 or group[0] in callees[group[0]] for group in groups)
+    return not on_cycles(callees, callees.__getitem__)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ptxtool.formats.ptx.statements import Statement, identifiers, renamer, statements
-from ptxtool.graphs import components
+from ptxtool.graphs import components, is_cycle
 
 _HEADER = ("version", "target", "address_size")
 _FILE_NUMBER = re.compile(r"(\.loc\s+|\binlined_at\s+)(\d+)")
@@ -83,7 +83,7 @@ def _in_order(variables: dict[str, Statement]) -> Iterator[str]:
         for name, s in variables.items()
     }
     for group in components(variables, uses.__getitem__):
-        if len(group) > 1 or group[0] in uses[group[0]]:
+        if is_cycle(group, uses.__getitem__):
             # Only `.extern` can declare a variable ahead of its definition.
             for name in group:
                 yield re.sub(r"^(\.visible\s+)?", ".extern ", variables[name].head) + ";"

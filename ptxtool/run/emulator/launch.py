@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ptxtool import occupancy
 from ptxtool.errors import InputError, UsageError, message
 from ptxtool.formats.cubin import Kernel
+from ptxtool.formats.cubin.stack import MAX_STACK_SIZE
 from ptxtool.formats.ptx.module import Function
-from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Services
+from ptxtool.run.device import Geometry, Services
 from ptxtool.run.emulator.abi import MAX_RESIDENT_BLOCKS, MAX_RESIDENT_THREADS
 from ptxtool.run.emulator.translate.linkage import parameter_offsets
 

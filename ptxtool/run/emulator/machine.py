@@ -4,8 +4,9 @@ import sys
 from collections.abc import Sequence
 
 from ptxtool.errors import InputError, message
+from ptxtool.formats.cubin.stack import MAX_STACK_SIZE
 from ptxtool.formats.ptx.declarations import Declaration
-from ptxtool.run.device import MAX_STACK_SIZE, Geometry, Limits, Services
+from ptxtool.run.device import Geometry, Limits, Services
 from ptxtool.run.emulator.context import Context
 from ptxtool.run.emulator.launch import (
     Launch,

@@ -30,15 +30,12 @@ class Gpu:
         self.services: Services | None = None
         self._is_open = self._is_running = False
         self._device = device = cuda.devices[0]
-        name = cuda("cuDeviceGetName", 256, device).partition(b"\0")[0].decode()
         self._architecture = cuda.architecture(device)
-        self.description = f"GPU ({name}, sm_{self._architecture})"
+        self.description = f"GPU ({cuda.name(device)}, sm_{self._architecture})"
         code = loading.for_the_driver(image, self._architecture, drivers.of_cuda(cuda.version))
 
-        memory, threads = (
-            cuda("cuDeviceTotalMem", device),
-            cuda.attribute(device, "MULTIPROCESSOR_COUNT"),
-        )
+        memory = cuda("cuDeviceTotalMem", device)
+        threads = cuda.attribute(device, "MULTIPROCESSOR_COUNT")
         threads *= cuda.attribute(device, "MAX_THREADS_PER_MULTIPROCESSOR")
         reserved = room.reservations(image, limits, threads, memory)
         if waits:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ptxtool.run.device import MAX_STACK_SIZE
+from ptxtool.formats.cubin.stack import MAX_STACK_SIZE
 from ptxtool.run.host import properties
 from ptxtool.run.host.calls.table import Needs, call
 from ptxtool.run.host.process import HEAP, STACK, Caller

@@ -8,7 +8,8 @@ from functools import partial
 
 from ptxtool.errors import InputError, UsageError
 from ptxtool.formats.cubin import UNBOUNDED
-from ptxtool.run.device import MAX_STACK_SIZE, Extent, Geometry
+from ptxtool.formats.cubin.stack import MAX_STACK_SIZE
+from ptxtool.run.device import Extent, Geometry
 from ptxtool.run.emulator.launch import Launch, check_geometry, packed
 from ptxtool.run.emulator.translate.linkage import parameter_offsets
 from ptxtool.run.host.calls.kernels import blocks_at_once, most_threads
