@@ -35,7 +35,7 @@ def compile_in_two_steps(job: Compile, flags: Sequence[str], result: Path) -> Co
         )
         rest = [flag for flag in grouped(flags) if not flag[0].startswith(("-M", "-x", "-include"))]
         using = ["-Xclang=-include-pch", f"-Xclang={parsed}", "-Xclang=-fno-validate-pch"]
-        language = f"-x{'c++-' * (job.language == 'c++')}cpp-output"
+        language = "-xc++-cpp-output" if job.language == "c++" else "-xcpp-output"
         files = [language, str(empty), "-c", "-o", str(result), "-Qunused-arguments"]
         second = run([*job.clang, *flattened(rest), *using, *files])
     return CompletedProcess(second.args, second.returncode, first.stdout + second.stdout)

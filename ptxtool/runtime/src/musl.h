@@ -65,6 +65,8 @@ OPTIONAL int __ptxtool_flush_all(void);
 enum { HAS_FAILED = F_ERR };
 #define WRONG_DIRECTION (errno = EBADF, HAS_FAILED)
 
+static inline int is_console(FILE *file) { return file->lock < 0 && file->fd > 0; }
+
 enum { STREAM_BUFFER = 4096 };
 size_t __ptxtool_read_stream(FILE *, unsigned char *, size_t);
 off_t __ptxtool_seek_stream(FILE *, off_t, int);

@@ -14,7 +14,7 @@ def heading(device):
     if device == "gpu":
         cuda = CudaDriver()
         first = cuda.devices[0]
-        name = cuda("cuDeviceGetName", 256, first).partition(b"\0")[0].decode()
+        name = cuda.name(first)
         where = (
             f"{name} (sm_{cuda.architecture(first)}), with a driver for CUDA {cuda.version / 10}"
         )

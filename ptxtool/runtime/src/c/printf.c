@@ -77,7 +77,7 @@ int __ptxtool_vprintf(const char *format, va_list list) {
 }
 
 int vfprintf(FILE *file, const char *format, va_list list) {
-  if (file->lock < 0 && file->fd > 0) return print(file->fd, 0, format, list);
+  if (is_console(file)) return print(file->fd, 0, format, list);
   FLOCK(file);
   int length = print(0, file, format, list);
   FUNLOCK(file);

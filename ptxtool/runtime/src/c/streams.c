@@ -57,8 +57,6 @@ size_t fwrite_unlocked(const void *from, size_t size, size_t count, FILE *file) 
 int getchar_unlocked(void) { return getchar(); }
 int putchar_unlocked(int character) { return putchar(character); }
 
-static int is_console(FILE *file) { return file->lock < 0 && file->fd > 0; }
-
 /* What is waiting goes out, and what has been read ahead goes back. */
 int fflush(FILE *file) {
   if (!file) return __ptxtool_flush_all ? __ptxtool_flush_all() : 0;
