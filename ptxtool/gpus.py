@@ -45,9 +45,9 @@ class CudaDriver:
     def __call__(
         self, name: str, *args: object, absent: str = "", error: type[ToolError] = InputError
     ) -> Any:
-        """`absent` is the status that means "there is none", and gives None."""
+        """`absent` lists the statuses that mean "there is none", and give None."""
         status, *results = getattr(self.api, name)(*args)
-        if status.name == absent:
+        if status.name in absent.split():
             return None
         if status:
             cause = (self.api.cuGetErrorString(status)[1] or b"").decode()

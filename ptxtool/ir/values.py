@@ -100,6 +100,10 @@ class Operand(NamedTuple):
         """The struct that is copied from behind this pointer, if there is one."""
         return Type(self.attributes.value("byval")) if self.attributes else Type()
 
+    def with_by_value(self, own: str) -> "Operand":
+        words = (f"byval({own})" if _name_of(each) == "byval" else each for each in self.attributes)
+        return self._replace(attributes=Attributes(words))
+
     @property
     def passed_type(self) -> Type:
         return self.by_value or self.type

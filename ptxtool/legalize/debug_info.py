@@ -78,12 +78,12 @@ def describe_as_emitted(module: IrModule, setting: Setting) -> None:
     if setting.debug_info != "full":
         return
     nodes = module.metadata
-    for item in module.globals.values():
-        if item.is_definition and item.debug_node:
-            reference = nodes[item.debug_node].get("var") or item.debug_node
-            node, name = nodes[reference], unquote(item.name).removesuffix(DISGUISE)
+    # A debugger finds a variable by its address, and would show this name in place of the user's.
+    for item in module.functions():
+        if item.debug_node:
+            node, name = nodes[item.debug_node], unquote(item.name).removesuffix(DISGUISE)
             if (node.string("linkageName") or node.string("name")) != name:
-                nodes[reference] = node.changed(linkageName=quote(name.encode()))
+                nodes[item.debug_node] = node.changed(linkageName=quote(name.encode()))
     _move_to_global_space(module)
 
 

@@ -12,7 +12,7 @@ from ptxtool.ir.instructions import Call, Instruction
 from ptxtool.ir.layout import Layout
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.types import Type
-from ptxtool.ir.values import Attributes, Operand
+from ptxtool.ir.values import Operand
 
 
 class _Copy(NamedTuple):
@@ -62,10 +62,7 @@ class _Types:
     def passed(self, operand: Operand) -> Operand:
         if not (operand.by_value and self.loses_bytes(operand.by_value)):
             return operand
-        old, new = (f"byval({t})" for t in (operand.by_value, self.solid(operand.by_value)))
-        return operand._replace(
-            attributes=Attributes(new if a == old else a for a in operand.attributes)
-        )
+        return operand.with_by_value(self.solid(operand.by_value))
 
     def solid(self, own: Type) -> Type:
         return self.layout.solid(*self.layout.extent(own))

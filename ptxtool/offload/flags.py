@@ -33,7 +33,7 @@ def link_flags(root: Path) -> list[str]:
 
 def cuda_flags(toolkit: Toolkit) -> list[str]:
     flags = ["--offload-new-driver", "-fgpu-rdc", *_LTO, f"--cuda-path={toolkit.root}"]
-    flags += marks.offload_flags()
+    flags += [*marks.offload_flags(), cuda_headers.AROUND_LIBRARIES]
     flags += [f"-isystem{cuda_headers.AROUND_THE_WRAPPERS}", *cuda_headers.version_macros(toolkit)]
     flags += [f"-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
     # Our folder has a stand-in for each of the commonest libraries, which says what to install.

@@ -26,7 +26,8 @@ def ptx(code: DeviceCode) -> Prepared:
         for s in file.statements
         if s.is_definition and s.linkage
     ]
-    needs = {s.name: Need() for s in file.statements if s.linkage == "extern"}
+    external = (s for s in file.statements if s.linkage == "extern")
+    needs = {s.name: Need() for s in external if not (s.kind == "shared" and "[]" in s.head)}
     limit = [f"--maxrregcount={requests.max_registers}"] if requests.max_registers else []
     summary = Summary(symbols, needs, arch=str(file.arch), ptxas_options=[*requests.ptxas, *limit])
     return Prepared(summary, file.text.encode())

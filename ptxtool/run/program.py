@@ -34,14 +34,15 @@ def run_program(
         steps.append(("nvptx$device$fini", _ONE_THREAD, []))
     with connected(device, image) as device.services:
         for kernel, shape, arguments in steps:
+            if kernel != "_end" and exit_status(device) is not None:
+                continue  # our _end knows what is left to do after exit()
             given = [device.read(status, 4)] if kernel == "_end" and arguments else arguments
             try:
                 device.launch(kernel, shape, given)
             except Exit as early:
                 return int(early.args[0])
-            if (stopped := exit_status(device)) is not None:
-                return stopped & 0xFF
-    return device.read(status, 1)[0]
+    stopped = exit_status(device)
+    return device.read(status, 1)[0] if stopped is None else stopped & 0xFF
 
 
 def _require(device: Device, image: LoadableImage, kernel: str, arguments: list[bytes]) -> None:

@@ -119,7 +119,7 @@ def _cuda_flags(toolkit: Toolkit, libc: bool) -> list[str]:
     # -nostdinc would hide the wrappers too.
     last = cuda_headers.host_folders() if libc else [str(resources / "include")]
     flags += [f"-idirafter{each}" for each in (*cuda_headers.library_folders(toolkit), *last)]
-    return [*flags, cuda_headers.WITHOUT_CURAND]
+    return [*flags, cuda_headers.AROUND_LIBRARIES, cuda_headers.WITHOUT_CURAND]
 
 
 def _common_flags(language: Language, ptx_version: int, libc: bool) -> list[str]:

@@ -14,6 +14,7 @@ from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.toolkit.headers import INCLUDE_DIR
 
 AROUND_THE_WRAPPERS = INCLUDE_DIR / "cuda"
+AROUND_LIBRARIES = f"-iquote{INCLUDE_DIR / 'cuda_quoted'}"
 WITHOUT_CURAND = f"-idirafter{INCLUDE_DIR / 'cuda_without_curand'}"
 
 

@@ -167,3 +167,16 @@ def program(seeds, cxx):
     check = 'int before = alive; CALLS printf("%d\\n", alive - before);' if cxx else "CALLS"
     code = "".join(Generator(seed, cxx).code() for seed in seeds)
     return f"{PROLOGUE}{code}int main(void) {{ {check.replace('CALLS', calls)} }}\n"
+
+
+def kernel(seeds, cxx):
+    """The same as k(out), which stores each number that the program prints after its label."""
+    start = PROLOGUE.replace("alive++;", "").replace("alive -= self == this;", "")
+    code = "".join(Generator(seed, cxx).code() for seed in seeds)
+    calls = "".join(f"run{seed}();" for seed in seeds)
+    return f"""{start}static Word *cursor;
+        __attribute__((noinline)) static void keep(const char *label, ...) {{
+          va_list list; va_start(list, label); *cursor++ = va_arg(list, Word); va_end(list); }}
+        #undef printf
+        #define printf keep
+        {code}{'extern "C"' * cxx} __attribute__((nvptx_kernel)) void k(Word *out) {{ cursor = out; {calls} }}"""

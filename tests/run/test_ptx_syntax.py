@@ -23,7 +23,7 @@ CASES = {
         "ld.u64 %d1, [p]; ld.u32 %r1, [%d1]",
         2,
     ),
-    "short rows": (".global .s16 m[][3] = {{1}, {-2, 010}};", "ld.global.s16 %r1, [m+8]", 8),
+    "short rows": (".global .s16 m[][3] = {{1}, {-2, 010}};", "ld.global.s16 %r1, [m+4]", 8),
     "floats": (".global .f32 f[2] = {0f3F800000, -1.5e0};", "ld.u32 %r1, [f+4]", 0xBFC00000),
     "common": (".common .global .u32 z;", "ld.global.u32 %r1, [z]; add.u32 %r1, %r1, WARP_SZ", 32),
     "alias": (

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ptxtool.formats.ptx.declarations import NAME, Declaration, read_declarations
+from ptxtool.formats.ptx.declarations import NAME, Declaration, read_declarations, read_parameters
 from ptxtool.formats.ptx.literals import Unreadable, integer
 
 _STATEMENT = re.compile(
@@ -18,6 +18,7 @@ _STATEMENT = re.compile(
     re.VERBOSE,
 )
 _USED_BYTES = re.compile(r'\.pragma\s+"used_bytes_mask (\w+)"\s*')
+_PROTOTYPE = re.compile(r"\s*(?:\(([^)]*)\))?\s*_\s*(?:\(([^)]*)\))?")
 _OPERAND = re.compile(r"(?:\{[^}]*\}|\([^)]*\)|\[[^\]]*\]|[^,])+")
 
 
@@ -28,6 +29,7 @@ class Scope:
         self.declared: dict[str, Declaration] = {}
         self.labels: dict[str, int] = {}  # the index of the statement that follows
         self.branch_tables: dict[str, list[str]] = {}
+        self.prototypes: dict[str, str] = {}
 
     def find(self, name: str) -> "tuple[Declaration, Scope] | None":
         stem = name.rstrip("0123456789")
@@ -52,6 +54,12 @@ class Scope:
         if self.parent:
             return self.parent.targets(table)
         raise Unreadable(f"the branch table '{table}' is not defined")
+
+    def prototype(self, label: str) -> tuple[tuple[Declaration, ...], ...] | None:
+        """Its parameters and its results."""
+        if parts := _PROTOTYPE.match(self.prototypes.get(label, "")):
+            return read_parameters(parts[2] or ""), read_parameters(parts[1] or "")
+        return self.parent.prototype(label) if self.parent else None
 
 
 class Statement(NamedTuple):
@@ -81,6 +89,8 @@ def read_body(text: str, body: range, outer: Scope) -> list[Statement]:
             scope = scope.parent or outer
         elif table == "branchtargets":
             scope.branch_tables[label] = split(entries)
+        elif table == "callprototype":
+            scope.prototypes[label] = entries
         elif label:
             scope.labels[label] = len(statements)
         elif directive and (mask := _USED_BYTES.fullmatch(directive)):

@@ -6,13 +6,13 @@ from ptxtool.formats.ptx.declarations import NAME
 from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.graphs import on_cycles
 
-_CALL = re.compile(rf"\bcall(?:\.uni)?\s*(?:\([^)]*\)\s*,\s*|\s)({NAME})|\balloca\.")
+CALL = re.compile(rf"\bcall(?:\.uni)?\s*(?:\([^)]*\)\s*,\s*|\s)({NAME})|\balloca\.")
 
 
 def has_bounded_stack(ptx: PtxModule) -> bool:
     """It has no recursion, no `alloca` and no call through a pointer."""
     callees = {
-        name: _CALL.findall(ptx.text, each.body.start, each.body.stop) if each.body else []
+        name: CALL.findall(ptx.text, each.body.start, each.body.stop) if each.body else []
         for name, each in ptx.functions.items()
     }
     if any(callee not in callees for called in callees.values() for callee in called):

@@ -2,7 +2,7 @@
 
 Before sm_90, ptxas calls a function of its own for a shuffle or a vote in a warp that may have
 diverged. Only in a finished cubin is that call free of the calling convention, which can double the
-registers of a kernel such as CUB's radix sort.
+registers of a kernel such as CUB's radix sort. And only there does ptxas obey `setmaxnreg`.
 """
 
 from collections.abc import Sequence
@@ -32,11 +32,11 @@ def is_better_whole(
     program, size = part.program, sum(map(len, pieces))
     if program.is_executable or not job.policy.is_for_speed or job.policy.debug_info == "full":
         return False
-    if (
-        program.has_other_callers
-        or size > _LARGEST_PTX
-        or f".text.{_HELPERS}".encode() not in cubin
-    ):
+    if program.has_other_callers:
+        return False
+    if any("setmaxnreg." in ptx for ptx in pieces):
+        return True
+    if size > _LARGEST_PTX or f".text.{_HELPERS}".encode() not in cubin:
         return False
     if size <= _SMALL_PTX:
         return True

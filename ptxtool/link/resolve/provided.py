@@ -12,6 +12,7 @@ DRIVER_FUNCTIONS = {
     for name, declaration, shape in (
         ("vprintf", "i32 @_(ptr, ptr)", "int32(int64, int64)"),
         ("malloc", "ptr @_(i64)", "int64(int64)"),
+        ("__cuda_syscall_aligned_malloc", "ptr @_(i64, i64)", "int64(int64, int64)"),
         ("free", "void @_(ptr)", "void(int64)"),
         ("cudaGraphLaunch", "i32 @_(ptr, ptr)", ""),
         ("cudaGraphSetConditional", "void @_(i64, i32)", ""),

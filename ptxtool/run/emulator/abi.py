@@ -95,7 +95,7 @@ class Grid(ctypes.Structure):
         *_words("shared_size zeroed_shared dynamic_shared total_shared"),
         *_words("stack_size largest_frame"),
         *_words("workspace_high workspace_low"),  # halves of an address, in a cooperative launch
-        *_words("code function_count entries signatures"),  # function n is at code + 16 n
+        *_words("code function_count entries shapes"),  # function n is at code + 16 n
         *_words("is_served prompt prompt_size"),  # as in Services
         *_words("checks_races is_parallel since time owners signalled"),
     )

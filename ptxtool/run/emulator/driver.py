@@ -33,6 +33,10 @@ class Driver:
         self.functions: dict[str, tuple[Callable[..., int], tuple[int, ...]]] = {
             "vprintf": (self._vprintf, (64, 64)),
             "malloc": (lambda _, size: self.allocate(size), (64,)),
+            "__cuda_syscall_aligned_malloc": (
+                lambda _, size, _align: self.allocate(size),
+                (64, 64),
+            ),
             "free": (self.release, (64,)),
             "__assertfail": (self._assertfail, (64, 64, 32, 64)),
         }

@@ -16,7 +16,8 @@ from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.accesses import DEVICE_MEMORY
 from ptxtool.run.emulator.translate.function import START, translate
 from ptxtool.run.emulator.translate.guesses import Guesses
-from ptxtool.run.emulator.translate.linkage import Linkage, pointer, signature
+from ptxtool.run.emulator.translate.linkage import Linkage, pointer
+from ptxtool.run.emulator.translate.prototypes import Callees
 
 _DEFINED = re.compile(r"^define [^@]*@(\w+)", re.MULTILINE)
 _CALLED = re.compile(r"@(\w+)(?=\()")
@@ -32,12 +33,11 @@ class Jit:
         self._symbols = symbols
         count = len(symbols.functions) or 1
         self._entries, self._heat = host.words(count), host.words(count)
-        self._signatures = host.words(2 * count)
-        self.signatures = host.address_of(self._signatures)
         self._compiled: dict[tuple[int, int | None], int] = {}
         self._earned: dict[int, int] = {}
         self.linkage = Linkage(
             symbols,
+            Callees(symbols.functions),
             host.address_of(self._entries),
             host.address_of(self._heat),
             counts_calls,
@@ -48,9 +48,8 @@ class Jit:
         )
         self._quick, self._thorough = _target_machine(0), _target_machine(2)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(0))
-        for number, function in enumerate(symbols.functions):
+        for number in range(len(symbols.functions)):
             self._entries[number] = native().addresses["missing"]
-            self._signatures[2 * number], self._signatures[2 * number + 1] = signature(function)
 
     def compile(self, number: int) -> int:
         """The address of a function's first, quickly compiled code."""

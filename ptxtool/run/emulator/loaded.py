@@ -93,7 +93,7 @@ class LoadedModule:
         grid.next_block, grid.block_limit = 0, math.prod(geometry.grid)
         grid.stack_size, grid.largest_frame = launch.stack_size, self._largest_frame
         grid.code, grid.function_count = symbols.code, len(symbols.functions)
-        grid.entries, grid.signatures = self._jit.linkage.entries, self._jit.signatures
+        grid.entries, grid.shapes = self._jit.linkage.entries, self._jit.linkage.callees.numbers
         prompt = launch.services.prompt if launch.services else range(0)
         grid.is_served, grid.prompt, grid.prompt_size = (
             bool(launch.services),

@@ -93,7 +93,8 @@ class Requests:
         if state == State.WILD_ACCESS:
             return *reports.wild_access(stopped, first, stopped.thread.second), ""
         if state == State.WILD_CALL:
-            return self._wild_call(first), Cause.WILD, ""
+            problem, advice = self._wild_call(first)
+            return problem, Cause.WILD, advice
         if state == State.OVERFLOW:
             advice = "recurse less deeply, move large arrays to the heap, or raise the limit"
             return "stack overflow", Cause.WILD, advice
@@ -107,8 +108,11 @@ class Requests:
             return reason, Cause.NOT_EMULATED, "'--device gpu' runs the image on hardware"
         return reason, Cause.WILD, ""
 
-    def _wild_call(self, address: int) -> str:
+    def _wild_call(self, address: int) -> tuple[str, str]:
         number, rest = divmod(address - self._symbols.code, 16)
         if rest or not 0 <= number < len(self._symbols.functions):
-            return f"call through {address:#x}, which is not the address of a function"
-        return f"call of '{self._symbols.functions[number].name}' through a pointer of another type"
+            return f"call through {address:#x}, which is not the address of a function", ""
+        return (
+            f"call of '{self._symbols.functions[number].name}' through a pointer of another type",
+            "on a GPU it would look for its arguments or leave its result in other registers",
+        )

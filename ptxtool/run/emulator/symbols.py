@@ -16,7 +16,15 @@ _ADDRESS = re.compile(rf"(?:generic\(({NAME})\)|({NAME}))([+-].+)?")
 _DECIMAL_BYTES = re.compile(
     r"\{((?:\s*+(?:0|1\d\d|2[0-4]\d|25[0-5]|[1-9]\d?)\s*+(?:,|(?=\})))++)\}"
 )
-_INITIALISER_TOKEN = re.compile(r"[{}]|[^{},]+")
+_ELEMENT = re.compile(r"[^{},]+")
+_INNERMOST_ROW = re.compile(r"\{[^{}]*\}")
+
+
+def _rows(initialiser: str) -> int:
+    inner = initialiser[1:-1]
+    while "{" in inner and (flatter := _INNERMOST_ROW.sub("0", inner)) != inner:
+        inner = flatter
+    return inner.rstrip(", \t\n").count(",") + 1
 
 
 class Symbols:
@@ -56,7 +64,7 @@ class Symbols:
     def _place(self, variable: Declaration) -> None:
         size = variable.size
         if variable.initialiser and variable.shape[:1] == (0,):
-            size = len(self._initial_value(variable, measuring=True))
+            size = variable._replace(shape=(_rows(variable.initialiser), *variable.shape[1:])).size
         if variable.space == "global":
             address = self._memory.allocate(
                 size, f"the variable '{variable.name}'", for_the_host=variable.is_managed
@@ -110,22 +118,14 @@ class Symbols:
             raise Unreadable(f"the initialiser does not fit the variable '{variable.name}'")
         self._memory.view(address, len(value))[:] = value
 
-    def _initial_value(self, variable: Declaration, *, measuring: bool = False) -> bytes:
+    def _initial_value(self, variable: Declaration) -> bytes:
         if variable.bits == 8 and (plain := _DECIMAL_BYTES.fullmatch(variable.initialiser)):
             return bytes(map(int, plain[1].rstrip(", \n").split(",")))
         value = bytearray()
-        starts: list[int] = []
-        for token in _INITIALISER_TOKEN.findall("".join(variable.initialiser.split())):
-            if token == "{":
-                starts.append(len(value))
-            elif token == "}" and starts:
-                start = starts.pop()
-                if starts:  # a short row ends in zeros
-                    row = variable._replace(shape=variable.shape[len(starts) :]).size
-                    value += bytes(max(0, start + row - len(value)))
-            else:
-                bits = 0 if measuring else self._element(token, variable)
-                value += (bits % (1 << variable.bits)).to_bytes(variable.bits // 8, "little")
+        # ptxas does not pad a short row, whatever the PTX ISA says.
+        for token in _ELEMENT.findall("".join(variable.initialiser.split())):
+            bits = self._element(token, variable)
+            value += (bits % (1 << variable.bits)).to_bytes(variable.bits // 8, "little")
         return bytes(value)
 
     def _element(self, text: str, variable: Declaration) -> int:

@@ -106,11 +106,12 @@ class Gpu:
             self._cuda("cuMemcpyHtoD", address, data, len(data))
 
     def variable(self, name: str) -> tuple[int, int] | None:
-        found = self._find("cuModuleGetGlobal", name)
+        found = self._find("cuModuleGetGlobal", name, "CUDA_ERROR_INVALID_VALUE")  # for a kernel
         return (int(found[0]), int(found[1])) if found else None
 
-    def _find(self, query: str, name: str) -> Any:
-        return self._cuda(query, self._module, name.encode(), absent="CUDA_ERROR_NOT_FOUND")
+    def _find(self, query: str, name: str, also_absent: str = "") -> Any:
+        absent = f"CUDA_ERROR_NOT_FOUND {also_absent}"
+        return self._cuda(query, self._module, name.encode(), absent=absent)
 
     def parameters(self, kernel: str) -> Sequence[Declaration] | None:
         function = self._find("cuModuleGetFunction", kernel)

@@ -9,7 +9,7 @@ from ptxtool.run.host.channel import Channel, Tool
 from ptxtool.run.host.status import Refusal, Status, require
 
 Kind = IntEnum("Kind", "UNREGISTERED HOST DEVICE MANAGED", start=0)  # cudaMemoryType
-_PAGE = 4096
+_PIECE = 1 << 18
 
 
 class Allocation(NamedTuple):
@@ -74,7 +74,7 @@ class Allocations:
             raise Refusal(Status.INVALID_VALUE) from None
 
     def at(self, address: int) -> Allocation | None:
-        region = self._memory.region_at(address)
+        region = self._memory.region_at(address := self.on_the_host(address))
         if region and region.data is not None and address < region.start + region.size:
             is_shared = region.start in self._memory.files
             variable = Allocation(
@@ -88,7 +88,7 @@ class Allocations:
 
     def on_the_device(self, address: int) -> int:
         """The address by which a kernel reaches pinned or managed memory."""
-        found = self.at(address)
+        found = self.at(address := self.on_the_host(address))
         require(found)
         assert found
         if found.start not in self.registered:
@@ -96,6 +96,13 @@ class Allocations:
         if found.start not in self.shadows:
             self.shadows[found.start] = self._memory.allocate(found.size, "registered host memory")
         return self.shadows[found.start] + address - found.start
+
+    def on_the_host(self, address: int) -> int:
+        """The same address, unless it is a kernel's for registered memory."""
+        for start, shadow in list(self.shadows.items()):
+            if 0 <= address - shadow < self.registered[start].size:
+                return start + address - shadow
+        return address
 
     def unregister(self, start: int) -> None:
         require(self.registered.pop(start, None), Status.NOT_REGISTERED)
@@ -112,9 +119,10 @@ class Allocations:
         return held
 
     def write_back(self, channel: Channel, held: dict[int, bytes]) -> None:
-        """Only pages that changed, since the program may have written to others meanwhile."""
+        """Only bytes that changed, since the program may have written to others meanwhile."""
         for start, before in held.items():
             after = self.view(self.shadows[start], len(before))
-            for at in range(0, len(before), _PAGE):
-                if (page := bytes(after[at : at + _PAGE])) != before[at : at + _PAGE]:
-                    channel.write(start + at, page)
+            for at in range(0, len(before), _PIECE):
+                old, new = before[at : at + _PIECE], bytes(after[at : at + _PIECE])
+                if old != new:
+                    channel.use(Tool.MERGE, start + at, channel.copy_of(old + new), len(new))

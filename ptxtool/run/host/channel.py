@@ -15,7 +15,9 @@ _RETURN, _READ, _WRITE, _CALL = range(4)
 _ORDER, _WORD = struct.Struct("<5Q"), struct.Struct("<Q")
 _PIPE_SIZE = 1 << 20
 _READS_AT_ONCE = 64  # their orders have to fit in the pipe
-Tool = IntEnum("Tool", "STRLEN MALLOC MAP MUNMAP PRINT START_HELPER DRIVER_FUNCTIONS", start=0)
+Tool = IntEnum(
+    "Tool", "STRLEN MALLOC MAP MUNMAP PRINT MERGE START_HELPER DRIVER_FUNCTIONS", start=0
+)
 
 
 class Gone(Exception):

@@ -73,10 +73,17 @@ static void print(char *text, word size, word descriptor) {
   free(text);
 }
 
+/* `both` has the bytes as they were, and then as they are. The program may be writing to others. */
+static void merge(volatile char *to, char *both, word size) {
+  for (word at = 0; at < size; at++)
+    if (both[at] != both[size + at]) to[at] = both[size + at];
+  free(both);
+}
+
 static word start_helper(void);
 
 static void connect_to_server(struct Channel *channel, word is_helper) {
-  static void *const tools[] = {strlen, malloc, map, munmap, print, start_helper,
+  static void *const tools[] = {strlen, malloc, map, munmap, print, merge, start_helper,
                                 (void *)__ptxtool_driver_functions};
   int in[2], out[2], knock = open_servers(door, O_WRONLY);
   if (knock < 0 || pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC)) give_up();

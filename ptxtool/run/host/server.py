@@ -10,7 +10,7 @@ from concurrent import futures
 from contextlib import suppress
 from functools import partial
 
-from ptxtool.errors import ToolError
+from ptxtool.errors import ToolError, message
 from ptxtool.run.emulator.driver import write_to_descriptor
 from ptxtool.run.host.calls import table
 from ptxtool.run.host.channel import Channel, Gone, Tool
@@ -21,7 +21,7 @@ from ptxtool.run.host.status import Refusal, Status, Unsupported, require
 _HELLO = struct.Struct("<6Q")
 # A stream or an event knows its context, and OpenMP's helper threads have no current one.
 _BRINGS_ITS_CONTEXT = re.compile("cu(Stream|Event)(?!Create)|cuLaunch|Async")
-_LAST_KERNELS_SECONDS = 5
+_LAST_KERNELS_SECONDS = 30  # one may wait for the program, and so never end
 
 
 class Server:
@@ -29,6 +29,7 @@ class Server:
         self._session = session
         self._calls = [(name, table.find(name)) for name in session.libraries.names]
         self._processes: dict[tuple[int, int], Process] = {}  # by pid, and when its program began
+        self._ended_early: list[Process] = []  # with work left
         # A thread knocks by opening this through /proc, so nothing has to inherit it or listen.
         self._knocks, door = os.pipe()
         self.environment = {"PTXTOOL_SERVER": str(os.getpid()), "PTXTOOL_SERVER_DOOR": str(door)}
@@ -38,11 +39,14 @@ class Server:
 
     def finish(self) -> None:
         """A kernel that nobody waited for may yet go wrong, or have printed."""
-        processes = list(self._processes.values())
+        processes = [*self._processes.values(), *self._ended_early]
         unfinished = [work for each in processes for work in each.streams.unfinished()]
         for work in futures.wait(unfinished, _LAST_KERNELS_SECONDS).done:
             with suppress(Gone):
                 work.result()
+        if any(each.streams.has_kernels_left for each in processes):
+            headline = "the program ended before its last kernel, which could not be checked"
+            self._session.fail(message(headline, "call cudaDeviceSynchronize before it ends"))
         for printed in (printed for each in processes for printed in list(each.printed)):
             write_to_descriptor(*printed)
 
@@ -65,7 +69,8 @@ class Server:
         if (pid, birth) not in self._processes:
             parents = [each for (_, own), each in self._processes.items() if own == birth]
             for ended in [key for key in self._processes if not os.path.exists(f"/proc/{key[0]}")]:
-                del self._processes[ended]
+                if (old := self._processes.pop(ended)).streams.unfinished():
+                    self._ended_early.append(old)
             self._processes[pid, birth] = parents[0].forked() if parents else Process(self._session)
         return self._processes[pid, birth]
 

@@ -56,6 +56,12 @@ class Streams:
             found = self._before(stream) if stream else [work for _, work in self._pending]
         return [work for work in found if work and (not work.done() or work.exception())]
 
+    @property
+    def has_kernels_left(self) -> bool:
+        """Running, waiting, or never begun as something before them needed the program."""
+        last = self._last_kernel
+        return bool(last and (not last.done() or last.exception()))
+
     def _before(self, stream: Stream) -> list[Work | None]:
         if stream is self.default:
             blocking = {each for each, _ in self._pending if not each.flags & NON_BLOCKING}

@@ -16,6 +16,12 @@ enum { CONSOLE_OUT = 1, CONSOLE_ERROR = 2 };
 
 /* Prints `length` bytes, which must be followed by a NUL. Zero, or -1 for an error. */
 int __ptxtool_print(int console, const char *text, size_t length);
+/* Whether a write to each has failed. It exists where a program can ask. */
+OPTIONAL extern int __ptxtool_console_errors[CONSOLE_ERROR + 1];
+static inline void note_failure(int console) {
+  if (__ptxtool_console_errors && console <= CONSOLE_ERROR)
+    __atomic_store_n(&__ptxtool_console_errors[console], 1, __ATOMIC_RELAXED);
+}
 /* Says why, and aborts. */
 NORETURN void __ptxtool_fail(const char *why);
 
@@ -23,18 +29,21 @@ NORETURN void __ptxtool_fail(const char *why);
  * and from then on __ptxtool_lock takes nothing and returns false. */
 enum { LOCK_RETIRED = 2 };
 int __ptxtool_lock(unsigned *lock);
+/* For a lock that no thread keeps when it exits. */
+void __ptxtool_lock_patiently(unsigned *lock);
 int __ptxtool_try_lock(unsigned *lock);
 void __ptxtool_unlock(unsigned *lock);
 
 /* Defined by the start-up code, so null in a module of kernels. */
 #ifndef DEFINES_PROGRAM
 OPTIONAL extern int __ptxtool_exit[2];
-OPTIONAL void __ptxtool_clean_up(void);
+OPTIONAL NORETURN void __ptxtool_finish(int status);
+OPTIONAL NORETURN void __ptxtool_leave(void);
 OPTIONAL NORETURN void __ptxtool_stop(int status);
 
 /* For loops that wait: the thread they wait for may have called exit or abort. */
 static inline void leave_if_stopped(void) {
-  if (__ptxtool_stop && __atomic_load_n(__ptxtool_exit, __ATOMIC_RELAXED)) __nvvm_exit();
+  if (__ptxtool_stop && __atomic_load_n(__ptxtool_exit, __ATOMIC_RELAXED)) __ptxtool_leave();
 }
 #endif
 

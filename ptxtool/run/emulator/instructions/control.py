@@ -2,16 +2,16 @@
 
 from ptxtool.formats.ptx.body import split
 from ptxtool.formats.ptx.literals import Unreadable, is_literal
-from ptxtool.run.emulator.abi import CALL_HEADER, CALLEE_BITS, REGISTER_ARGUMENTS, State, padded
+from ptxtool.run.emulator.abi import CALLEE_BITS, REGISTER_ARGUMENTS, State, padded
 from ptxtool.run.emulator.instructions.table import rule
 from ptxtool.run.emulator.translate.linkage import (
     argument_offsets,
     argument_register,
     pointer,
     result_in_memory,
-    signature,
 )
 from ptxtool.run.emulator.translate.operation import Operation
+from ptxtool.run.emulator.translate.prototypes import Shape
 from ptxtool.run.emulator.translate.values import U32, U64, Value, unsigned
 
 rule("ret", "", "uni")(lambda op: op.leave("br label %leave"))
@@ -51,7 +51,7 @@ def _call(op: Operation) -> None:
     if len(results) > 1 or not operands:
         raise op.refusal()
     arguments = split(operands[1][1:-1]) if operands[1:] and operands[1][0] == "(" else []
-    size, words = _pass(op, arguments)
+    words = _pass(op, arguments)
     register = frame.register(op.scope, results[0]) if results else None
     named = frame.parameter(op.scope, results[0]) if results else None
     if results and not named and not (register and register[1] <= 64):
@@ -59,7 +59,7 @@ def _call(op: Operation) -> None:
     room = result_in_memory(named[1]) if named else 0
     if named and named[0] not in frame.buffers:
         raise op.refusal()
-    number = _callee(op, operands[0], size, room)
+    number = _callee(op, operands[0], _shape(op, arguments, results, operands[-1]))
     code.emit(f"store {number | op.site << CALLEE_BITS}, ptr {frame.offset('%record', 8)}")
     entry = code.name(f"getelementptr ptr, ptr {pointer(frame.linkage.entries)}, {number}")
     passed = ", ".join(["ptr %record", f"ptr {named[0] if named and room else 'null'}", *words])
@@ -70,8 +70,8 @@ def _call(op: Operation) -> None:
         code.emit(f"store {returned}, ptr {named[0]}")
 
 
-def _pass(op: Operation, arguments: list[str]) -> tuple[int, list[str]]:
-    """Fill the call record. Gives the size of the arguments, and those that go in registers."""
+def _pass(op: Operation, arguments: list[str]) -> list[str]:
+    """Fill the call record. Gives the arguments that go in registers."""
     frame = op.frame
     sources: list[tuple[str | Value, int]] = []
     for text in arguments:
@@ -97,17 +97,25 @@ def _pass(op: Operation, arguments: list[str]) -> tuple[int, list[str]]:
             op.code.emit(f"store {source}, ptr {frame.offset(record, offset)}, align 1")
         else:
             frame.copy(frame.offset(record, offset), source, size)
-    return end - CALL_HEADER, words
+    return words
 
 
-def _callee(op: Operation, name: str, arguments: int, room: int) -> Value:
-    symbols = op.frame.linkage.symbols
+def _shape(op: Operation, arguments: list[str], results: list[str], last: str) -> Shape:
+    if prototype := op.scope.prototype(last):
+        if (len(arguments), len(results)) != tuple(map(len, prototype)):
+            raise Unreadable("this call does not match its prototype")
+        return Shape.of(*prototype)
+    passed = [found[0] if (found := op.scope.find(each)) else None for each in arguments]
+    return Shape.of(passed, [found[0] for each in results if (found := op.scope.find(each))])
+
+
+def _callee(op: Operation, name: str, shape: Shape) -> Value:
+    symbols, callees = op.frame.linkage.symbols, op.frame.linkage.callees
     if op.frame.register(op.scope, name):
-        sizes = f"i64 {arguments}, i64 {room}, i64 {op.site}, ptr %call"
-        return op.code.call(U64, "callee", "ptr %thread", op.read(name, U64), sizes)
+        rest = f"ptr {pointer(callees.table_for(shape))}, i64 {op.site}, ptr %call"
+        return op.code.call(U64, "callee", "ptr %thread", op.read(name, U64), rest)
     if name not in symbols.numbers:
         raise Unreadable(f"the function '{name}' is not declared")
-    needs, gives = signature(symbols.functions[symbols.numbers[name]])
-    if needs > arguments or gives > room:
+    if not ((declared := callees.shapes[symbols.numbers[name]]) and shape.can_call(declared)):
         raise Unreadable(f"this call does not match the declaration of '{name}'")
     return op.code.constant(U64, symbols.numbers[name])

@@ -55,10 +55,13 @@ def _from_integer(op: Operation) -> Value:
 @rule("cvt", f"{_FLOATS}, {_FLOATS}", f"{ROUNDINGS} {_TO_INTEGER} ftz sat")
 @rule("cvt", "f16 bf16 tf32, f32", f"{ROUNDINGS} rna relu satfinite")
 def _between_floats(op: Operation) -> Value:
-    value = _number(op, op.source(1, op.types[1]))
+    value = _number(op, source := op.source(1, op.types[1]))
     if mode := op.which(_TO_INTEGER, ""):
         value = value.intrinsic(formats.TO_INTEGER[mode[:2]])
-    return _finish(op, value)
+    result = _finish(op, value)
+    if op.has("rna") and not op.has("satfinite"):  # it only cuts off a NaN's low bits
+        return result.bits().unless(value.is_nan(), source.bits() & ~0x1FFF)
+    return result
 
 
 @rule("cvt", f"{_PAIRS}, f32 {_PAIRS}", "rn rz relu satfinite")

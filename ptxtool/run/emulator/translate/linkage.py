@@ -8,12 +8,14 @@ from ptxtool.formats.ptx.module import Function, PtxModule
 from ptxtool.run.emulator.abi import CALL_HEADER, REGISTER_ARGUMENTS, padded
 from ptxtool.run.emulator.symbols import Symbols
 from ptxtool.run.emulator.translate.guesses import Guesses
+from ptxtool.run.emulator.translate.prototypes import Callees
 
 _PARAMETER_ARRAY = re.compile(r"\.param\s[^;,\[]*\[(\d+)\]")
 
 
 class Linkage(NamedTuple):
     symbols: Symbols
+    callees: Callees
     # The host addresses of each function's code pointer and countdown.
     entries: int
     heat: int
@@ -55,14 +57,6 @@ def parameter_offsets(function: Function) -> list[int]:
         offsets.append(padded(end, parameter.align))
         end = offsets[-1] + parameter.size
     return offsets
-
-
-def signature(function: Function) -> tuple[int, int]:
-    """The bytes of arguments that it reads, and of results that it writes."""
-    if function.is_kernel:
-        return (1 << 63) - 1, 0  # no call can satisfy this
-    arguments = sum(padded(each.size) for each in function.parameters)
-    return arguments, result_in_memory(sum(each.size for each in function.results))
 
 
 def largest_frame(module: PtxModule) -> int:

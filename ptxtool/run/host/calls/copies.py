@@ -1,7 +1,6 @@
 """Copies and fills. Each is a box: rows of bytes, in planes."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from ptxtool.run.host.calls.modules import symbol
@@ -27,15 +26,18 @@ class Side(NamedTuple):
         return (self.at(0, y, z).address for z in range(extent[2]) for y in range(extent[1]))
 
 
-def _check(caller: Caller, side: Side, extent: Extent, *, must_be_device: bool) -> bool:
-    """True if it is in the device's address space."""
+def _checked(
+    caller: Caller, side: Side, extent: Extent, *, must_be_device: bool
+) -> tuple[Side, bool]:
+    """Where its bytes are, and whether that is in the device's address space."""
     allocations, (width, height, depth) = caller.process.allocations, extent
     require(height * depth == 1 or side.pitch >= width, Status.INVALID_PITCH)
     if allocations.is_the_devices(side.address):
         allocations.view(side.address, side.at(width, height - 1, depth - 1).address - side.address)
-        return True
+        address = allocations.on_the_host(side.address)
+        return side._replace(address=address), address == side.address
     require(side.address and (not must_be_device or allocations.at(side.address)))
-    return False
+    return side, False
 
 
 def _copy(
@@ -47,8 +49,10 @@ def _copy(
     own, view = process.stream(stream or 0), process.allocations.view
     if not all(extent):
         return
-    is_to_device = _check(caller, to, extent, must_be_device=kind in (_TO_DEVICE, _WITHIN_DEVICE))
-    is_from_device = _check(
+    to, is_to_device = _checked(
+        caller, to, extent, must_be_device=kind in (_TO_DEVICE, _WITHIN_DEVICE)
+    )
+    source, is_from_device = _checked(
         caller, source, extent, must_be_device=kind in (_FROM_DEVICE, _WITHIN_DEVICE)
     )
 
@@ -173,18 +177,24 @@ def _fill(caller: Caller, to: Side, pattern: bytes, extent: Extent, stream: int 
     process, own = caller.process, caller.process.stream(stream or 0)
     if not all(extent):
         return
-    require(to.address % len(pattern) == 0 and _check(caller, to, extent, must_be_device=True))
-    process.submit(own, partial(_fill_rows, caller, to, pattern, extent))
-    if stream is None:  # the host may be about to read it
-        process.synchronise(own)
-
-
-def _fill_rows(caller: Caller, to: Side, pattern: bytes, extent: Extent) -> None:
+    require(to.address % len(pattern) == 0)
+    to, is_on_device = _checked(caller, to, extent, must_be_device=True)
     piece = pattern * (min(_PIECE, extent[0]) // len(pattern))
-    for start in to.rows(extent):
-        row = caller.process.allocations.view(start, extent[0])
-        for at in range(0, len(row), _PIECE):
-            row[at : at + _PIECE] = piece[: len(row) - at]
+
+    def fill_rows() -> None:
+        for start in to.rows(extent):
+            for at in range(0, extent[0], _PIECE):
+                data = piece[: extent[0] - at]
+                if is_on_device:
+                    process.allocations.view(start + at, len(data))[:] = data
+                else:
+                    caller.channel.write(start + at, data)
+
+    if stream is not None and is_on_device:
+        process.submit(own, fill_rows)
+    else:  # the host may be about to read it
+        process.synchronise(own)
+        fill_rows()
 
 
 def _pattern(caller: Caller, value: int) -> bytes:

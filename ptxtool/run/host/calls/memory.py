@@ -140,7 +140,7 @@ def _range(caller: Caller, address: int) -> tuple[int, int]:
 def _attributes(caller: Caller, address: int) -> bytes:
     if not (found := caller.process.allocations.at(address)):
         return struct.pack("<iiQQ", Kind.UNREGISTERED, -2, 0, address)
-    on_host = 0 if found.kind == Kind.DEVICE else address
+    on_host = 0 if found.kind == Kind.DEVICE else caller.process.allocations.on_the_host(address)
     return struct.pack("<iiQQ", found.kind, 0, _device_pointer(caller, address), on_host)
 
 

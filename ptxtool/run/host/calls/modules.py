@@ -149,7 +149,10 @@ def _kernel_named(caller: Caller, handle: int, name: str) -> int:
 @call("cuModuleGetGlobal_v2 cuLibraryGetGlobal cuLibraryGetManaged", "PPps")
 @call("cudaLibraryGetGlobal cudaLibraryGetManaged", "PPps")
 def _variable_named(caller: Caller, handle: int, name: str) -> tuple[int, int]:
-    return _place(caller, caller.process.get(Module, handle), name, Status.NOT_FOUND)
+    module = caller.process.get(Module, handle)
+    function = module.code.ptx.functions.get(name)
+    require(not (function and function.is_kernel))
+    return _place(caller, module, name, Status.NOT_FOUND)
 
 
 @call("cuModuleGetLoadingMode", "I", Needs.DEVICE)

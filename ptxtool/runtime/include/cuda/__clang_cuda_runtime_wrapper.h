@@ -40,14 +40,18 @@ extern "C" __PTX_AS_ON_THE_HOST __attribute__((device)) void free(void *);
 #define __stwt __ptx_wrappers_stwt
 
 #include "../gpu/__ptxtool_builtins.h" // the link gives each atomic the scope in its wrapper's name
+// What libraries would turn off for clang. See also ../cuda_quoted.
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE
+#define CUTLASS_GRID_CONSTANT_SUPPORTED
 
 // Declares the device's runtime API. Left defined, it would have Thrust launch from kernels.
 #pragma push_macro("__CUDACC_RDC__")
 #undef __CUDACC_RDC__
 #define __CUDACC_RDC__
 #if __has_include(<climits>)
+#define CURAND_MTGP32_KERNEL_H // the wrappers include it, with threadIdx as a type of theirs
 #include_next <__clang_cuda_runtime_wrapper.h>
+#undef CURAND_MTGP32_KERNEL_H
 #else
 #include "__ptxtool/without_libc.h"
 #endif

@@ -3,6 +3,8 @@
 
 #include "musl.h"
 
+int __ptxtool_console_errors[CONSOLE_ERROR + 1];
+
 /* Prints bytes that no NUL follows, and then `ending` unless that is NUL. */
 int __ptxtool_print_bytes(int console, const char *bytes, size_t length, char ending) {
   char piece[256];
@@ -23,7 +25,7 @@ int putchar(int character) {
 }
 
 static size_t write_console(FILE *file, const unsigned char *bytes, size_t length) {
-  return write(file->fd, bytes, length) < 0 ? file->flags |= F_ERR, 0 : length;
+  return write(file->fd, bytes, length) < 0 ? note_failure(file->fd), 0 : length;
 }
 
 static off_t cannot_seek(FILE *file, off_t offset, int whence) { return errno = ESPIPE, -1; }

@@ -9,7 +9,6 @@
 #include "stdio/__towrite.c"
 #pragma pop_macro("F_ERR")
 #include "stdio/asprintf.c"
-#include "stdio/clearerr.c"
 #include "stdio/fgetpos.c"
 #include "stdio/fgets.c"
 #include "stdio/fileno.c"
@@ -26,7 +25,29 @@
 #include "stdio/fseek.c"
 #include "stdio/ftell.c"
 #include "stdio/feof.c"
-#include "stdio/ferror.c"
+
+/* Any thread may write to a console at any time, so its errors are not among its flags. */
+static int *error_of_console(FILE *file) {
+  return is_console(file) && __ptxtool_console_errors ? &__ptxtool_console_errors[file->fd] : 0;
+}
+
+static int console_has_failed(FILE *file) {
+  return error_of_console(file) && __atomic_load_n(error_of_console(file), __ATOMIC_RELAXED);
+}
+
+int(ferror)(FILE *file) {
+  FLOCK(file);
+  int has_failed = file->flags & F_ERR || console_has_failed(file);
+  FUNLOCK(file);
+  return has_failed;
+}
+
+void clearerr(FILE *file) {
+  FLOCK(file);
+  if (error_of_console(file)) __atomic_store_n(error_of_console(file), 0, __ATOMIC_RELAXED);
+  if (file->flags & (F_EOF | F_ERR)) file->flags &= ~(F_EOF | F_ERR);
+  FUNLOCK(file);
+}
 
 int fgetc(FILE *file) {
   FLOCK(file);
@@ -59,8 +80,8 @@ int putchar_unlocked(int character) { return putchar(character); }
 
 /* What is waiting goes out, and what has been read ahead goes back. */
 int fflush(FILE *file) {
-  if (!file) return __ptxtool_flush_all ? __ptxtool_flush_all() : 0;
-  if (is_console(file)) return 0;
+  if (!file) return (__ptxtool_flush_all ? __ptxtool_flush_all() : 0) | -console_has_failed(stdout);
+  if (is_console(file)) return -console_has_failed(file); /* where a buffer would have failed */
   FLOCK(file);
   int failed = file->wpos != file->wbase && (file->write(file, 0, 0), !file->wpos);
   file->wpos = file->wbase = file->wend = 0;

@@ -13,6 +13,6 @@ void _exit(int status) { stop(status); }
 void abort(void) { stop(ABORTED); }
 
 void exit(int status) {
-  if (__ptxtool_clean_up) __ptxtool_clean_up();
-  stop(status);
+  if (__ptxtool_finish) __ptxtool_finish(status);
+  __builtin_trap();
 }

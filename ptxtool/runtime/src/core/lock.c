@@ -17,16 +17,19 @@ static unsigned holder_or_take(unsigned *lock) {
 int __ptxtool_try_lock(unsigned *lock) { return !holder_or_take(lock); }
 void __ptxtool_unlock(unsigned *lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEASE); }
 
-int __ptxtool_lock(unsigned *lock) {
+static int take(unsigned *lock, int may_be_abandoned) {
   unsigned holder;
   while ((holder = holder_or_take(lock)) && holder != LOCK_RETIRED) {
-    leave_if_stopped();
+    if (may_be_abandoned) leave_if_stopped();
     if (__nvvm_reflect("__CUDA_ARCH") < 700 && holder == this_warp())
       __ptxtool_fail("before sm_70, threads of one warp cannot wait for each other at a mutex or "
                      "at the initialiser of a static local");
   }
   return !holder;
 }
+
+int __ptxtool_lock(unsigned *lock) { return take(lock, 1); }
+void __ptxtool_lock_patiently(unsigned *lock) { take(lock, 0); }
 
 /* The compiler's own code reads `done` before it calls. */
 typedef struct {

@@ -66,6 +66,11 @@ OPTIONAL void *aligned_alloc(size_t alignment, size_t size) {
   return is_power_of_two(alignment) ? allocate(alignment, size) : fail(EINVAL);
 }
 
+/* libcu++ calls the driver's, and gives the block to free. */
+void *__cuda_syscall_aligned_malloc(size_t size, size_t alignment) {
+  return aligned_alloc(alignment, size);
+}
+
 void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
 
 int posix_memalign(void **result, size_t alignment, size_t size) {

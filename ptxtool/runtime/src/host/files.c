@@ -12,19 +12,26 @@
 #define OWNER(file) ((unsigned long *)&(file)->prev_locked)
 
 static FILE *opened;
-static unsigned list_lock;
+static unsigned list_lock; /* its holder waits for nothing */
+
+static int close_stream(FILE *);
+
+static int is_own(FILE *file) {
+  return __atomic_load_n(OWNER(file), __ATOMIC_RELAXED) == thread_identity();
+}
 
 /* False if the thread had the lock already. */
 int __lockfile(FILE *file) {
-  if (__atomic_load_n(OWNER(file), __ATOMIC_RELAXED) == thread_identity()) return 0;
-  __ptxtool_lock((unsigned *)&file->pipe_pid);
+  if (is_own(file)) return 0;
+  if (file->close == close_stream) __ptxtool_lock_patiently((unsigned *)&file->pipe_pid);
+  else __ptxtool_lock((unsigned *)&file->pipe_pid);
   __atomic_store_n(OWNER(file), thread_identity(), __ATOMIC_RELAXED);
   return 1;
 }
 
 /* True if the thread has the lock now. */
 int __ptxtool_try_file(FILE *file) {
-  if (__atomic_load_n(OWNER(file), __ATOMIC_RELAXED) == thread_identity()) return 1;
+  if (is_own(file)) return 1;
   if (!__ptxtool_try_lock((unsigned *)&file->pipe_pid)) return 0;
   return __atomic_store_n(OWNER(file), thread_identity(), __ATOMIC_RELAXED), 1;
 }
@@ -62,7 +69,7 @@ static size_t write_stream(FILE *file, const unsigned char *from, size_t size) {
 }
 
 static int close_stream(FILE *file) {
-  __ptxtool_lock(&list_lock);
+  __ptxtool_lock_patiently(&list_lock);
   FILE **link = &opened;
   while (*link != file) link = &(*link)->next;
   *link = file->next;
@@ -92,7 +99,7 @@ FILE *fdopen(int descriptor, const char *mode) {
                  .write = write_stream,
                  .seek = __ptxtool_seek_stream,
                  .close = close_stream};
-  __ptxtool_lock(&list_lock);
+  __ptxtool_lock_patiently(&list_lock);
   file->next = opened, opened = file;
   __ptxtool_unlock(&list_lock);
   return file;
@@ -111,11 +118,23 @@ FILE *fopen(const char *restrict path, const char *restrict mode) {
   return file;
 }
 
-/* The stream keeps its number. With no path, only "b" could change, and that means nothing. */
+/* As if the file were opened again, as glibc does. What a shell has redirected stays in place. */
+static int change_mode(FILE *file, const char *mode) {
+  int had = is_valid(mode) ? fcntl(file->fd, F_GETFL) : -1, wanted = __fmodeflags(mode);
+  if (had < 0) return -1;
+  if ((had & O_ACCMODE) != O_RDWR && (had ^ wanted) & O_ACCMODE) return errno = EBADF, -1;
+  if (file->flags & F_PERM) wanted |= had & O_APPEND;
+  fcntl(file->fd, F_SETFL, (had & ~O_APPEND) | (wanted & O_APPEND));
+  if (file->flags & F_PERM) return file->fd;
+  if (wanted & O_TRUNC) ftruncate(file->fd, 0);
+  lseek(file->fd, 0, *mode == 'a' && !strchr(mode, '+') ? SEEK_END : SEEK_SET);
+  return file->fd;
+}
+
+/* The stream keeps its number. */
 FILE *freopen(const char *restrict path, const char *restrict mode, FILE *restrict file) {
   fflush(file);
-  if (!path) return file;
-  int descriptor = open_for(path, mode);
+  int descriptor = path ? open_for(path, mode) : change_mode(file, mode);
   if (descriptor < 0) return fclose(file), NULL;
   if (descriptor != file->fd) dup2(descriptor, file->fd), close(descriptor);
   if (file->flags & F_PERM) clearerr(file);
@@ -125,8 +144,23 @@ FILE *freopen(const char *restrict path, const char *restrict mode, FILE *restri
 
 int __ptxtool_flush_all(void) {
   int result = 0;
-  __ptxtool_lock(&list_lock);
-  for (FILE *file = opened; file; file = file->next) result |= fflush(file);
-  __ptxtool_unlock(&list_lock);
+  for (int is_done = 0; !is_done;) {
+    is_done = 1;
+    __ptxtool_lock_patiently(&list_lock);
+    for (FILE *file = opened; file; file = file->next) {
+      if (is_own(file)) result |= fflush(file);
+      else if (__ptxtool_try_file(file)) result |= fflush(file), __unlockfile(file);
+      else is_done = 0;
+    }
+    __ptxtool_unlock(&list_lock);
+  }
   return result;
+}
+
+/* For a thread that exits between flockfile and funlockfile. */
+void __ptxtool_release_files(void) {
+  __ptxtool_lock_patiently(&list_lock);
+  for (FILE *file = opened; file; file = file->next)
+    if (is_own(file)) file->lockcount = 0, __unlockfile(file);
+  __ptxtool_unlock(&list_lock);
 }

@@ -58,7 +58,7 @@ int by_the_host(const char *format, const void *arguments) {
   WITH_A_PORT(packet) {
     __ptxtool_put(packet, format, __builtin_strlen(format) + 1);
     count = put_arguments(packet, format, arguments);
-    __ptxtool_ask(packet, HOST_PRINT, 0, 0, 0);
+    if (__ptxtool_ask(packet, HOST_PRINT, 0, 0, 0) < 0) note_failure(CONSOLE_OUT), count = -1;
   }
   return count;
 }

@@ -18,9 +18,11 @@ OPTIONAL void __ptxtool_run_atexit(void);
 OPTIONAL void __ptxtool_begin_thread(void);
 OPTIONAL void __ptxtool_end_thread(int is_exiting);
 OPTIONAL int __ptxtool_flush_all(void);
+OPTIONAL void __ptxtool_release_files(void);
 
-/* The loader reads this after each launch, and stops once STATE is 1. */
+/* The loader reads this after each launch. Once STATE is set, it launches only _end. */
 enum { STATE, STATUS };
+enum { ENDED = 1, TO_CLEAN_UP = 2 };
 __attribute__((used)) int __ptxtool_exit[2];
 
 /* Shared memory, where errno lives, starts out with anything in it. */
@@ -28,22 +30,42 @@ static void clear_errno(void) {
   if (__errno_location) *__errno_location() = 0;
 }
 
-/* Runs the atexit handlers and the destructors, on the first thread to ask. */
-void __ptxtool_clean_up(void) {
-  static int claimed;
-  if (__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) return;
-  if (__ptxtool_end_thread) __ptxtool_end_thread(1);
-  if (__ptxtool_run_atexit) __ptxtool_run_atexit();
-  for (Function **entry = __fini_array_end; entry != __fini_array_start;) CALL (*--entry)();
-  if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+/* Runs the atexit handlers and the destructors. One of them may call exit again. */
+static void clean_up(void) {
+  static int has_begun;
+  if (!has_begun++) {
+    if (__ptxtool_end_thread) __ptxtool_end_thread(1);
+    if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+    for (Function **entry = __fini_array_end; entry != __fini_array_start;) CALL (*--entry)();
+    if (__ptxtool_run_atexit) __ptxtool_run_atexit();
+  }
   if (__ptxtool_flush_all) __ptxtool_flush_all();
 }
 
-/* Statuses are OR-ed, so that one thread's success cannot hide another's failure. */
-NORETURN void __ptxtool_stop(int status) {
-  __atomic_fetch_or(&__ptxtool_exit[STATUS], status, __ATOMIC_RELAXED);
-  __atomic_store_n(&__ptxtool_exit[STATE], 1, __ATOMIC_RELAXED);
+NORETURN void __ptxtool_leave(void) {
+  if (__ptxtool_release_files) __ptxtool_release_files();
   __nvvm_exit();
+}
+
+/* Statuses are OR-ed, so that one thread's success cannot hide another's failure. */
+NORETURN static void stop(int state, int status) {
+  __atomic_fetch_or(&__ptxtool_exit[STATUS], status, __ATOMIC_RELAXED);
+  __atomic_fetch_or(&__ptxtool_exit[STATE], state, __ATOMIC_RELAXED);
+  __ptxtool_leave();
+}
+
+NORETURN void __ptxtool_stop(int status) { stop(ENDED, status); }
+
+/* Other threads go on, so with any of those, the handlers and the flush have to wait for _end. */
+NORETURN void __ptxtool_finish(int status) {
+  if ((__nvvm_read_ptx_sreg_ntid_x() | __nvvm_read_ptx_sreg_ntid_y() |
+       __nvvm_read_ptx_sreg_ntid_z() | __nvvm_read_ptx_sreg_nctaid_x() |
+       __nvvm_read_ptx_sreg_nctaid_y() | __nvvm_read_ptx_sreg_nctaid_z()) == 1) {
+    clean_up();
+    stop(ENDED, status);
+  }
+  if (__ptxtool_end_thread) __ptxtool_end_thread(0);
+  stop(TO_CLEAN_UP, status);
 }
 
 KERNEL void _begin(int argc, char **argv, char **envp) {
@@ -66,8 +88,10 @@ KERNEL void _start(int argc, char **argv, char **envp, int *status) {
 }
 
 KERNEL void _end(void) {
-  if (__ptxtool_exit[STATE]) return;
-  __ptxtool_exit[STATUS] = 0; /* a handler that calls _Exit replaces main's result */
+  if (__ptxtool_exit[STATE] & ENDED) return;
   clear_errno();
-  __ptxtool_clean_up();
+  if (!__ptxtool_exit[STATE]) __ptxtool_exit[STATUS] = 0; /* a handler's _Exit replaces main's */
+  /* A handler ends at a mutex that an exiting thread has kept. */
+  else if (__ptxtool_flush_all) __ptxtool_flush_all();
+  clean_up();
 }

@@ -138,13 +138,11 @@ HOT void check_depth(Thread *thread, void *frame, u64 site, Call *call) {
   if (RARELY((u64)frame < thread->stack_floor)) fail(STATE_OVERFLOW, 0, 0, site, call);
 }
 
-// The number of the function behind a pointer, if the call has room for its arguments and result.
-HOT u64 callee(Thread *thread, u64 address, u64 arguments, u64 result, u64 site, Call *call) {
+// The number of the function behind a pointer, if it has one of the shapes that the call fits.
+HOT u64 callee(Thread *thread, u64 address, const char *fits, u64 site, Call *call) {
   const Grid *grid = grid_of(block_of(thread));
-  const u64(*needs)[2] = (void *)grid->signatures;
   u64 number = __builtin_rotateright64(address - grid->code, 4);
-  if (RARELY(number >= grid->function_count || needs[number][0] > arguments ||
-             needs[number][1] > result))
+  if (RARELY(number >= grid->function_count || !fits[((const u64 *)grid->shapes)[number]]))
     fail(STATE_WILD_CALL, address, 0, site, call);
   return number;
 }

@@ -1,29 +1,22 @@
-// threadIdx and its kin. The wrappers' cannot be copied, as in `auto index = threadIdx`.
+// threadIdx and its kin, with nvcc's types. The link turns each use into a read of the register.
 #pragma once
 #define __CUDA_BUILTIN_VARS_H
 
 struct dim3;
 struct uint3;
 
-// Reading .x reads the special register; the variable holds nothing. The wrappers define the
-// conversions.
-#define __PTX_AXIS(axis, reg)                                                  \
-  __declspec(property(get = __read_##axis)) unsigned axis;                     \
-  static __attribute__((device, always_inline, nodebug)) unsigned __read_##axis() { \
-    return __nvvm_read_ptx_sreg_##reg##_##axis();                              \
-  }
-#define __PTX_INDEX(name, reg)                               \
-  struct __cuda_builtin_##name##_t {                         \
-    __PTX_AXIS(x, reg) __PTX_AXIS(y, reg) __PTX_AXIS(z, reg) \
-    __attribute__((device)) operator dim3() const;           \
-    __attribute__((device)) operator uint3() const;          \
-  };                                                         \
-  __attribute__((nodebug)) static constexpr __cuda_builtin_##name##_t name = {};
-__PTX_INDEX(threadIdx, tid)
-__PTX_INDEX(blockIdx, ctaid)
-__PTX_INDEX(blockDim, ntid)
-__PTX_INDEX(gridDim, nctaid)
-#undef __PTX_INDEX
-#undef __PTX_AXIS
-
+extern const __attribute__((device)) uint3 threadIdx __asm__("__ptxtool_tid");
+extern const __attribute__((device)) uint3 blockIdx __asm__("__ptxtool_ctaid");
+extern const __attribute__((device)) dim3 blockDim __asm__("__ptxtool_ntid");
+extern const __attribute__((device)) dim3 gridDim __asm__("__ptxtool_nctaid");
 __attribute__((nodebug)) static constexpr int warpSize = 32;
+
+// The types that clang's wrappers would give them. The wrappers go on to define these members.
+#define __PTX_UNUSED(name)                          \
+  struct __cuda_builtin_##name##_t {                \
+    unsigned x, y, z;                               \
+    __attribute__((device)) operator dim3() const;  \
+    __attribute__((device)) operator uint3() const; \
+  };
+__PTX_UNUSED(threadIdx) __PTX_UNUSED(blockIdx) __PTX_UNUSED(blockDim) __PTX_UNUSED(gridDim)
+#undef __PTX_UNUSED

@@ -34,15 +34,6 @@ typedef unsigned cuuint32_t;
 extern "C" __device__ int printf(const char *, ...);
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 
-#define __PTX_CONVERSIONS(name)                                                            \
-  __device__ inline __cuda_builtin_##name##_t::operator dim3() const { return {x, y, z}; } \
-  __device__ inline __cuda_builtin_##name##_t::operator uint3() const { return {x, y, z}; }
-__PTX_CONVERSIONS(threadIdx)
-__PTX_CONVERSIONS(blockIdx)
-__PTX_CONVERSIONS(blockDim)
-__PTX_CONVERSIONS(gridDim)
-#undef __PTX_CONVERSIONS
-
 #define __PTX_SINGLE(name) static __device__ inline float name(float x) { return name##f(x); }
 __PTX_SINGLE(rsqrt) __PTX_SINGLE(rcbrt) __PTX_SINGLE(sinpi) __PTX_SINGLE(cospi)
 __PTX_SINGLE(erfinv) __PTX_SINGLE(erfcinv) __PTX_SINGLE(erfcx) __PTX_SINGLE(normcdf)
