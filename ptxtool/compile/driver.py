@@ -69,12 +69,16 @@ def _try_clang(job: Compile, arch: Arch | None, result: Path) -> CompletedProces
         flags.append(f"-cuid={_identity(job)}")
         if distcc.is_launcher(job):
             return distcc.compile_cuda(job, [*colour, *flags], result)
-    if job.language == "cuda" or (job.language == "c++" and not job.launcher):
-        from ptxtool.compile import precompiled
+    command, files = [*job.clang, *colour, *flags], ["-o", str(result), "-c", job.source_argument]
+    if job.language == "c" or (job.language == "c++" and job.launcher):
+        return run([*job.launcher, *command, *files])
+    from ptxtool.compile import preamble, precompiled
 
-        flags += precompiled.flags_to_use(job, flags)
-    files = ["-o", str(result), "-c", job.source_argument]
-    return run([*job.launcher, *job.clang, *colour, *flags, *files])
+    own = preamble.of(job.source, is_cuda=job.language == "cuda")
+    # Every .cu file starts with CUDA's own headers.
+    preambles = [own] * bool(own.size) + [preamble.Preamble()] * (job.language == "cuda")
+    language = ["-xc++"] * (job.language == "c++")
+    return precompiled.compile_after(preambles, job.launcher, [*command, *language], files)
 
 
 def _run_nvcc(job: Compile, arch: Arch | None, result: Path) -> container.ImageKind:

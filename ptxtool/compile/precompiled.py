@@ -1,7 +1,8 @@
 """Precompile the headers that a source starts with, and keep them in the cache.
 
-A macro or an include folder that those headers never mention cannot change them. So such flags are
-left out, and all the targets that differ only in them share one result.
+clang's object differs a little with precompiled headers: it has no debug information for their
+using-declarations. So the inputs alone decide whether they are used, and with no cache they are made
+all the same. The key has all of the front end's flags, and `lookups` knows when a file has changed.
 """
 
 import contextlib
@@ -14,115 +15,130 @@ import time
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import NamedTuple
 
 from ptxtool.cache import cache_dir, key_of, size_limit
-from ptxtool.compile import depfiles, preamble
-from ptxtool.compile.command import Compile, Flag, flattened, grouped, value_of
+from ptxtool.compile import depfiles, lookups
+from ptxtool.compile.command import flattened, grouped
+from ptxtool.compile.preamble import Preamble
 from ptxtool.errors import InputError
 from ptxtool.files import write_atomically
 from ptxtool.process import run
+from ptxtool.scratch import scratch_folder
 
 _LARGE, _IN_USE_SECONDS = 64 << 20, 3600  # CUB takes that many bytes
-_LIBRARIES_MACROS = ("_", "NDEBUG", "CUB_", "CCCL_", "THRUST_", "CUTLASS_", "CUTE_")
-_PRECOMPILE = ("-w", "-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
-_MACROS, _FOLDERS = ("-D", "-U"), ("-I", "-isystem", "-iquote")
-_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
-# They concern messages, side outputs, or what comes after the headers.
-_OF_NO_EFFECT = re.compile(
-    r"-W(?!(no-)?deprecated$|p,).*|-w|-M.*|-R.*|-pedantic.*|-include|-cuid=.*"
-    r"|-f(no-)?(color-)?diagnostics.*|-f(file|debug)-prefix-map=.*|-ferror-limit=.*|-ftime-trace.*"
-)
+_SOURCE = "<stdin>"  # as clang names what the headers were made from
+# They concern only the object, the files beside it, or how messages look.
+_OF_NO_EFFECT = re.compile(r"-M.*|-cuid=.*|-f(no-)?color-diagnostics|-ftime-trace.*")
 # With these the result is no object, or clang has to see the headers themselves.
-_RULED_OUT = re.compile(r"-(E|M|MM|H|###|include-pch|imacros|-?save-temps.*|fmodules.*)|@.*")
+_RULED_OUT = re.compile(
+    r"-(E|M|MM|H|v|###|(Xclang=-)?include-pch|imacros|-?save-temps.*|fmodules.*)|@.*"
+)
+_TICK, _TICK_OF_SECONDS = 20_000_000, 2_000_000_000  # of a file system's clock
 
 
 class _Headers(NamedTuple):
-    """What the headers are under one set of flags."""
-
-    path: str  # of the result
+    path: str  # empty if they cannot be precompiled
     checksum: int
-    stamps: dict[str, str]  # of each file and its folder
-    words: str  # all that they mention, each between spaces
+    lookups: lookups.Lookups
+    stamps: dict[str, lookups.Stamp]
 
-    def mentions(self, flag: Flag) -> bool:
-        if macro := value_of(flag, _MACROS):
-            return f" {re.split('[=(]', macro)[0]} " in self.words
+
+def compile_after(
+    preambles: Sequence[Preamble],
+    launcher: Sequence[str],
+    command: Sequence[str],
+    files: Sequence[str],
+) -> CompletedProcess[str]:
+    """Run clang on the first of the preambles that can be precompiled, or on none."""
+    for_headers = flattened([f for f in grouped(command) if not _OF_NO_EFFECT.fullmatch(f[0])])
+    with scratch_folder() as scratch:
+        for preamble in () if any(map(_RULED_OUT.fullmatch, command)) else preambles:
+            if path := _precompiled(for_headers, preamble.includes, scratch):
+                # In this spelling ccache takes it for any other flag, and needs no setting.
+                using = ["-Xclang=-include-pch", f"-Xclang={path}"]
+                using += [f"-Xclang=-preamble-bytes={preamble.size},1"] * bool(preamble.size)
+                done = run([*launcher, *command, *using, *files])
+                if not done.returncode and _SOURCE not in done.stdout:
+                    return done
+                break  # errors, and the way to a header, are told as without them
+    return run([*launcher, *command, *files])
+
+
+def _precompiled(clang: Sequence[str], includes: str, scratch: Path) -> str:
+    # Users' templates are left alone, since they may depend on what is declared later.
+    command = [*clang, "-S", "-Xclang=-emit-pch", *["-fpch-instantiate-templates"] * (not includes)]
+    command += ["-fdebug-compilation-dir=.", "-fcoverage-compilation-dir=.", "-cuid=0"]
+    command += ["-Wno-unused-command-line-argument", "-"]
+    # The driver's answer has what it took from the environment and from the machine too.
+    key = key_of(run([*command, "-###", "-o", "-"]).stdout, _stamp_of(command[0]), includes)
+    shared, own = (cache_dir() / "headers" / each for each in (key, key_of(key, os.getcwd())))
+    if found := _current(shared) or _current(own):
+        return found.path
+    with contextlib.ExitStack() as held:
         with contextlib.suppress(OSError):
-            names = os.listdir(value_of(flag, _FOLDERS))
-            return any(f" <{name} " in self.words for name in names)
-        return False
+            shared.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(held.enter_context(open(shared / "lock", "w")), fcntl.LOCK_EX)
+        if found := _current(shared) or _current(own):
+            return found.path
+        started = time.time_ns()
+        if not (found := _build(command, includes, scratch)):
+            return ""
+        if not any(_may_have_changed(each[0], started) for each in found.stamps.values()):
+            with contextlib.suppress(OSError, InputError):
+                return _keep(found, shared if all(map(os.path.isabs, found.lookups.read)) else own)
+        return found.path
 
 
-def flags_to_use(job: Compile, words: Sequence[str]) -> list[str]:
-    """Empty if the headers cannot be precompiled; the compile itself then says what is wrong."""
-    flags = [flag for flag in grouped(words) if not _RULED_OUT.fullmatch(flag[0])]
-    if len(flattened(flags)) < len(words):
-        return []
-    starts_elsewhere = any(flag[0] == "-include" for flag in flags)
-    flags = [_absolute(flag) for flag in flags if not _OF_NO_EFFECT.fullmatch(flag[0])]
-    if job.language == "cuda":  # every such file starts with CUDA's own headers
-        choices = ["" if starts_elsewhere else preamble.of(job.source), ""]
-    else:
-        choices = [] if starts_elsewhere else preamble.heaviest_standard_header(job.source)
-    for includes in dict.fromkeys(choices):
-        with contextlib.suppress(OSError, InputError, _Failed):
-            # In this spelling ccache takes it for any other flag, and needs no setting.
-            return ["-Xclang=-include-pch", f"-Xclang={_shared(job.clang, flags, includes).path}"]
-    return []
+def _stamp_of(program: str) -> object:
+    status = os.stat(shutil.which(program) or program)
+    return status.st_mtime_ns, status.st_size
 
 
-def _shared(clang: Sequence[str], flags: Sequence[Flag], includes: str) -> _Headers:
-    optional = {flag for flag in flags if value_of(flag, (*_MACROS, *_FOLDERS))}
-    # These are sure to be mentioned, or likely to be, and finding out would take a build.
-    optional -= {f for f in optional if (value_of(f, _MACROS) or "").startswith(_LIBRARIES_MACROS)}
-    optional -= {f for f in optional if _has_any(f, re.findall(r"<([^/>]+)", includes))}
-    while True:
-        command = [*clang, *flattened([flag for flag in flags if flag not in optional])]
-        headers = _precompiled(command, includes)
-        if not (mentioned := set(filter(headers.mentions, optional))):
-            return headers
-        optional -= mentioned  # and they may lead to other headers
+def _may_have_changed(changed: int, started: int) -> bool:
+    return changed > started - (_TICK if changed % 1_000_000_000 else _TICK_OF_SECONDS)
 
 
-def _has_any(flag: Flag, names: Sequence[str]) -> bool:
-    folder = value_of(flag, _FOLDERS)
-    return bool(folder) and any(os.path.exists(f"{folder}/{name}") for name in names)
-
-
-class _Failed(Exception):
-    pass
-
-
-def _absolute(flag: Flag) -> Flag:
-    for option in (*_FOLDERS, "-idirafter"):
-        if folder := value_of(flag, [option]):
-            return (option, os.path.abspath(folder))
-    return flag
-
-
-def _stamp(path: str) -> str:
-    with contextlib.suppress(OSError):
-        status = os.stat(path)
-        return f"{status.st_size} {status.st_mtime_ns}"
-    return ""
-
-
-def _precompiled(command: Sequence[str], includes: str) -> _Headers:
-    variables = [os.environ.get(name) for name in ("CPATH", "CPLUS_INCLUDE_PATH")]
-    record = cache_dir() / "headers" / key_of(command, variables, includes) / "record.json"
-    if found := _current(record):
-        return found
-    record.parent.mkdir(parents=True, exist_ok=True)
-    with open(record.with_name("lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if found := _current(record):
+def _current(folder: Path) -> _Headers | None:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        path, checksum, looked, stamps = json.loads((folder / "record.json").read_bytes())
+        found = _Headers(path and str(folder / path), checksum, lookups.Lookups(*looked), stamps)
+        if found.lookups.stamps() == stamps and checksum == _checksum(found.path):
+            with contextlib.suppress(OSError):
+                os.utime(found.path)
             return found
-        if not _make_room(record.parent) and includes:
-            raise _Failed  # a build with more than fit would pay for each, and use none twice
-        found = _build(command, includes, record.parent)
-        write_atomically(record, json.dumps(found).encode())
-    return found
+    return None
+
+
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes()) if path else 0
+
+
+def _build(command: Sequence[str], includes: str, scratch: Path) -> _Headers | None:
+    """None if clang refuses them. If it warns of them, it has to do so in every compile."""
+    result, rule = scratch / "headers.pch", scratch / "headers.d"
+    done = run([*command, "-v", "-MD", "-MF", rule, "-MT", "headers", "-o", result], stdin=includes)
+    verbose, _, messages = done.stdout.partition("End of search list.\n")
+    if done.returncode:
+        return None
+    read = [
+        each for each in depfiles.prerequisites(os.fsdecode(rule.read_bytes())) if each != _SOURCE
+    ]
+    looked, is_settled = lookups.of(read, verbose, command)
+    path = str(result) if is_settled and not messages else ""
+    return _Headers(path, _checksum(path), looked, looked.stamps())
+
+
+def _keep(headers: _Headers, folder: Path) -> str:
+    folder.mkdir(exist_ok=True)
+    if not _make_room(folder):
+        return headers.path
+    name = headers.path and f"{key_of(folder.name, headers.stamps)}.pch"  # ccache sees only that
+    if name:
+        shutil.move(headers.path, folder / name)
+    write_atomically(folder / "record.json", json.dumps(headers._replace(path=name)).encode())
+    return name and str(folder / name)
 
 
 def _make_room(new: Path) -> bool:
@@ -139,34 +155,3 @@ def _make_room(new: Path) -> bool:
         else:
             room -= size
     return room >= _LARGE
-
-
-def _current(record: Path) -> _Headers | None:
-    with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
-        found = _Headers(*json.loads(record.read_bytes()))
-        is_unchanged = all(_stamp(path) == stamp for path, stamp in found.stamps.items())
-        if is_unchanged and zlib.crc32(Path(found.path).read_bytes()) == found.checksum:
-            with contextlib.suppress(OSError):
-                os.utime(found.path)
-            return found
-    return None
-
-
-def _build(command: Sequence[str], includes: str, folder: Path) -> _Headers:
-    source, fresh = folder / "includes.h", folder / "fresh"
-    if not source.exists():
-        write_atomically(source, includes.encode())
-        os.utime(source, (1, 1))  # depfiles list it, and Ninja would take it for an edit
-    done = run([*command, *_PRECOMPILE, "-MD", "-MF", "-", "-MT", "headers", source, "-o", fresh])
-    if done.returncode:
-        raise _Failed
-    files = depfiles.prerequisites(done.stdout)
-    text = b"".join(Path(file).read_bytes() for file in files)
-    included = re.findall(rb'include\w*[ \t(]*[<"]([^/>"\n]+)', text)
-    words = {*text.translate(_ONLY_WORDS).split(), *(b"<" + name for name in included)}
-    # A folder's time tells of a new header in it, which may hide another.
-    folders = {os.path.dirname(file) for file in files} - {str(folder)}
-    stamps = {path: _stamp(path) for path in (command[0], *files, *sorted(folders))}
-    path = fresh.replace(folder / f"{key_of(command, stamps)}.pch")  # ccache sees only its name
-    mentioned = f" {b' '.join(words).decode(errors='replace')} "
-    return _Headers(str(path), zlib.crc32(path.read_bytes()), stamps, mentioned)

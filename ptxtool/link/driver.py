@@ -13,7 +13,7 @@ from ptxtool.link.files import Inputs, read_inputs, with_registered_names
 from ptxtool.link.job import LIBRARY_FORMATS, Budgets, Job
 from ptxtool.link.package import images, notices
 from ptxtool.link.resolve.naming import assign_names
-from ptxtool.link.resolve.resolver import default_target, resolve
+from ptxtool.link.resolve.resolver import default_targets, resolve
 from ptxtool.link.split.plan import plan
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.workers.pool import Workers
@@ -40,7 +40,7 @@ def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
 def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> bytes:
     prepare, stage = Preparer(cache, workers, remarks=job.remarks), workers.timeline.span
     with stage("resolve"):  # which prepares each input as it turns out to be needed
-        targets = job.targets or [default_target(job, inputs, prepare)]
+        targets = job.targets or default_targets(job, inputs, prepare)
         programs = [resolve(job, target, inputs, prepare) for target in targets]
         warnings = [text for program in programs for text in assign_names(program, job.exports)]
     with stage("check"):

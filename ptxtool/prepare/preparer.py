@@ -16,12 +16,10 @@ _BATCH_BYTES = 1 << 20
 
 @cache
 def tool_identity() -> str:
-    """Changes with any code that could change a cached result."""
+    """Changes with any code that could change a cached result, which is taken to be all of it."""
     import llvmlite
 
-    package = Path(__file__).parents[1]
-    folders = ("formats", "ir", "legalize", "link", "prepare", "toolkit")
-    sources = sorted(path for folder in folders for path in (package / folder).rglob("*.py"))
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return key_of(llvmlite.__version__, digest(b"".join(map(Path.read_bytes, sources))))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ptxtool.formats.ptx.results import with_agreed_alignments
 from ptxtool.formats.ptx.statements import Statement, identifiers, renamer, statements
 from ptxtool.graphs import components, is_cycle
 
@@ -17,7 +18,7 @@ def merge(modules: Sequence[str]) -> str:
     if len(parts) > 1:
         taken = {s.name for part in parts for s in part if s.linkage}
         parts = [list(_made_distinct(part, n, taken, files)) for n, part in enumerate(parts)]
-    everything = [statement for part in parts for statement in part]
+    everything = with_agreed_alignments([statement for part in parts for statement in part])
 
     chosen: dict[str, Statement] = {}
     for statement in everything:

@@ -1,5 +1,6 @@
 """The wording of each refusal: what is wrong, where, how a kernel gets there, and what to do."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ptxtool.demangle import demangle
@@ -45,7 +46,7 @@ class Report:
             f"undefined symbol: {demangle(wanted)}",
             *self.explain.use(users[0], name),
             f"needed by {_listed(inputs)}",
-            *(f"note: {note}" for note in self._notes(wanted)),
+            *(f"note: {note}" for note in dict.fromkeys(self._notes(wanted))),
         )
 
     def _notes(self, name: str) -> Iterator[str]:
@@ -67,6 +68,15 @@ class Report:
         bare = _bare(name)
         units = (unit for unit in self._program.units if not unit.is_ours)
         defined = [(own, unit.code) for unit in units for own in unit.definitions]
+        # A constructor or destructor has two symbols of one signature, and one calls the other.
+        twin = re.sub(r"([CD])2(?=[EI])", r"\g<1>1", name)
+        if where := next((code.name for own, code in defined if own == twin != name), ""):
+            yield (
+                f"clang left its body out of the device code of {where}; put its definition, or the"
+                " #include of its header, between '#pragma omp begin declare target' and 'end"
+                " declare target'"
+            )
+            return
         for own, code in (*defined, *self._program.unused_members.items()):
             where = code.name
             if own == name:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ptxtool.arch import Arch, Target, require_supported
+from ptxtool.gpus import installed_architectures
 from ptxtool.inputs import objects
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.files import Inputs
@@ -18,12 +19,20 @@ from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import ALIAS, FUNCTION, KERNEL, Hook
 
 
-def default_target(job: Job, inputs: Inputs, prepare: Preparer) -> Target:
-    units = _load(job, None, inputs, prepare).units
-    named = [unit.code.arch or Arch.named(unit.summary.arch) for unit in units]
-    arch = max(filter(None, named), default=job.toolkit.architectures[0])
-    require_supported(arch, job.toolkit.architectures)
-    return Target(arch)
+def default_targets(job: Job, inputs: Inputs, prepare: Preparer) -> list[Target]:
+    table, known = _load(job, None, inputs, prepare), job.toolkit.architectures
+    named = [unit.code.arch or Arch.named(unit.summary.arch) for unit in table.units]
+    arch = max(filter(None, named), default=known[0])
+    require_supported(arch, known)
+    is_program = job.format in ("fatbin", PROGRAM) and table.winners.keys() & {"main", "_start"}
+    if not is_program or any(unit.code.form == "cubin" for unit in table.units):
+        return [Target(arch)]
+    # A program is there to be run here, and the driver takes minutes to compile a large one.
+    gpus = [Arch(number) for number in installed_architectures()]
+    newer = [
+        g for g in gpus if g in known and g.can_run(arch) and g.number // 10 > arch.number // 10
+    ]
+    return [Target(arch, real=len(newer) < max(1, len(gpus))), *map(Target, newer)]
 
 
 def resolve(job: Job, target: Target, inputs: Inputs, prepare: Preparer) -> Program:
