@@ -11,5 +11,11 @@ os.environ["PTXTOOL_CACHE_DIR"] = str(ROOT / "build" / "test-cache")
 
 
 @pytest.fixture
+def without_a_gpu(monkeypatch):
+    """For the commands that a test starts."""
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+@pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)

@@ -19,8 +19,16 @@ CUDA = package_folders("nvidia")[0] / "cu13"
 CUDA12 = package_folders("nvidia")[0] / "cuda_nvcc"
 CUTLASS = package_folders("cutlass_library")[0] / "source"
 KERNEL = "__attribute__((nvptx_kernel))"
-NO_GPU = pytest.mark.skipif(not installed_architectures(), reason="needs a GPU")
+GPUS = installed_architectures()
+NO_GPU = pytest.mark.skipif(not GPUS, reason="needs a GPU")
 DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=NO_GPU)])
+
+
+def also_for_this_gpu(arch, *, cubin=True):
+    """nvcc's flags. Its PTX is too new for most drivers, so a GPU needs a cubin of its own."""
+    codes = {*[arch] * cubin, *(each for each in GPUS if each >= arch)}
+    listed = ",".join([f"compute_{arch}", *(f"sm_{each}" for each in sorted(codes))])
+    return [f"-gencode=arch=compute_{arch},code=[{listed}]"]
 
 
 def run(*command, cwd=None, env=None, stdin="", status=0, timeout=300):

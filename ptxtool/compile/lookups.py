@@ -68,7 +68,7 @@ def _macros(command: Sequence[str]) -> Iterator[str]:
 
 
 def _spells_its_questions(lines: Collection[bytes]) -> bool:
-    """Whether each `__has_include`, and each macro that passes a name on to it, is given the name."""
+    """Whether each `__has_include`, and each macro around one, is given the name itself."""
     askers = [b"__has_include", b"__has_include_next", b"__has_embed"]
     for asker in askers:
         use = re.compile(rb"(?<!\w)%s\b\s*(?:\(\s*([^)]*?)\s*\))?" % asker)

@@ -18,7 +18,7 @@ class Preamble(NamedTuple):
 
 
 def of(source: Path, *, is_cuda: bool) -> Preamble:
-    """Up to the last of CUDA's libraries, or to the first of C++'s, so that many sources share it."""
+    """Up to the last of CUDA's libraries, or the first of C++'s, so that sources share it."""
     text, seen, kept = source.read_bytes(), Preamble(), Preamble()
     while found := _INCLUDE.match(text, seen.size):
         seen = Preamble(f"{seen.includes}#include <{found[1].decode()}>\n", found.end())

@@ -1,8 +1,8 @@
 """Precompile the headers that a source starts with, and keep them in the cache.
 
 clang's object differs a little with precompiled headers: it has no debug information for their
-using-declarations. So the inputs alone decide whether they are used, and with no cache they are made
-all the same. The key has all of the front end's flags, and `lookups` knows when a file has changed.
+using-declarations. So the inputs alone decide whether they are used, and with no cache they are
+still made. The key has all of the front end's flags, and `lookups` knows when a file has changed.
 """
 
 import contextlib

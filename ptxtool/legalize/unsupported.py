@@ -32,7 +32,8 @@ _MISSING = {
         fptrunc.round experimental.constrained""",
     "LLVM cannot lower it for this target; write it with plain operations": """
         memcpy.element memmove.element memset.element clmul sdiv.fix udiv.fix matrix vscale
-        experimental.vector.extract.last.active vector.partial.reduce""",
+        experimental.vector.extract.last.active vector.partial.reduce
+        experimental.widenable.condition""",
 }
 _UNKNOWN = "LLVM 22 has no intrinsic of this name; NVIDIA's own NVVM has some that it lacks"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from reading import cuobjdump, symbols
-from support import CUDA, CUDA12, Project, run
+from support import CUDA, CUDA12, Project, also_for_this_gpu, run
 
 from ptxtool.run import Module, launch
 from ptxtool.toolkit.cuda import find_toolkit
@@ -18,9 +18,10 @@ THREADS, WORDS_PER_THREAD = 128, 512
 @contextmanager
 def built_both_ways(folder, source):
     """Ours, then nvcc's."""
-    project, reference = Project(folder), folder / "nvcc.ptx"
+    project, reference = Project(folder), folder / "nvcc.fatbin"
     project.ptxtool("compile", SOURCES / source, "-o", "ours.o", "--arch", "89")
-    run(CUDA / "bin" / "nvcc", "-ptx", "-arch=sm_89", "-w", SOURCES / source, "-o", reference)
+    flags = "-fatbin", "--no-compress", "-w", *also_for_this_gpu(89, cubin=False)
+    run(CUDA / "bin" / "nvcc", *flags, SOURCES / source, "-o", reference)
     with Module(project.link("ours.ptx", "ours.o")) as ours, Module(reference) as theirs:
         yield ours, theirs
 
@@ -170,7 +171,7 @@ def test_every_listed_architecture_compiles(project):
 
 @pytest.mark.parametrize("compiler", ["clang", "nvcc"])
 def test_a_library_that_is_not_installed_is_named(project, compiler):
-    project.write("k.cu", "#include <cusolverDn.h>")
+    project.write("k.cu", "#include <cusolver_in_no_toolkit.h>")
     said = project.ptxtool("compile", "k.cu", "-o", "k.o", "--compiler", compiler, status=1).stderr
     assert "pip install nvidia-cusolver" in said
 
@@ -212,3 +213,40 @@ def test_managed_variables_and_register_limits(project, build_type):
     with Module(image, device="cpu") as module:
         module.launch("k")
         assert module.read("total")[0] == 6
+
+
+def test_the_indices_have_nvccs_types(project):
+    source = """#include <type_traits>
+      static_assert(std::is_same_v<decltype(threadIdx), const uint3>);
+      static_assert(std::is_same_v<decltype(gridDim), const dim3>);
+      __device__ __noinline__ int flat(const uint3 &place, dim3 size) { return place.x + size.x * place.y; }
+      extern "C" __global__ void k(int *out) {
+        auto block = blockIdx;
+        auto [x, y, z] = threadIdx;
+        out[block.x * 2 + x] = 100 * flat(blockIdx, gridDim) + flat(threadIdx, blockDim) + y + z;
+      }"""
+    for policy in "--build-type=Debug", "--build-type=Release":
+        image = project.link("k.fatbin", project.compile("k.cu", source, policy), policy)
+        launch(image, "k", out := array("i", [9] * 4), grid=2, block=2, device="cpu")
+        assert list(out) == [0, 1, 100, 101]
+
+
+def test_an_aligned_allocation_in_a_release_build(project):
+    source = """#include <cuda/std/cstdlib>
+      extern "C" __global__ void k(size_t *out) {
+        void *block = cuda::std::aligned_alloc(256, 256);
+        *(volatile size_t *)(out + threadIdx.x) = (size_t)block;
+      }"""
+    image = project.link("k.fatbin", project.compile("k.cu", source, "--", "-DNDEBUG"))
+    launch(image, "k", out := array("Q", [0] * 4), block=4, device="cpu")
+    assert len(set(out)) == 4 and all(each and each % 256 == 0 for each in out)
+
+
+def test_a_kernel_that_hands_registers_between_warps_is_assembled_whole(project):
+    source = """__device__ __noinline__ int twice(int n) { return 2 * n; }
+      extern "C" __global__ void __launch_bounds__(384, 1) k(int *p) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+        *p = 1; }
+      extern "C" __global__ void other(int *p) { *p = twice(*p); }"""
+    built = project.compile("k.cu", source, "--arch=90a")
+    assert "USETMAXREG" in cuobjdump("-sass", project.link("k.cubin", built, "--partition-size=1"))

@@ -1,105 +1,147 @@
-"""The precompiled headers change nothing but the time."""
+"""With the precompiled headers or without, a compile gives the same code and the same messages."""
+
+import os
+import re
+import time
 
 import pytest
+from support import system_tool
 
 from ptxtool.compile import preamble
 
-SOURCE = """#include <cuda_fp16.h>
-__global__ void k(half *p) { assert(p); atomicAdd(p, __shfl_xor_sync(~0u, sinf(*p) + MINE, 1)); }"""
+KERNEL = '\nextern "C" __global__ void k(int *p) { *p = tile(); }'
+TILE = "#pragma once\n__device__ inline int tile() {{ return {}; }}"
 
 
 @pytest.fixture
-def build(project):
-    def ptx(*flags, cache="cache"):
-        env = {"PTXTOOL_CACHE_DIR": project.folder / cache}
-        built = project.compile("k.cu", SOURCE, "--", "-DMINE=1", *flags, env=env)
-        return project.link("k.ptx", built).read_text()
+def stored(project):
+    """The constant that k stores, when its file starts with these lines."""
 
-    return ptx
+    def compiled(start, *flags, **env):
+        env = {"PTXTOOL_CACHE_DIR": project.folder / "cache", **env}
+        time.sleep(0.03)  # what has only just changed is not kept
+        built = project.compile("k.cu", start + KERNEL, "--", "-Ifirst", "-Ilib", *flags, env=env)
+        return int(
+            re.search(r"st\.global\S+\s+\S+, (\d+)", project.link("k.ptx", built).read_text())[1]
+        )
+
+    return compiled
 
 
 def precompiled(project):
     return list(project.folder.glob("cache/**/*.pch"))
 
 
-def test_the_code_is_the_same_without_a_cache_or_with_a_damaged_one(project, build):
+def test_the_object_is_the_same_without_a_cache_or_with_a_damaged_one(project):
+    def built(cache):
+        env = {"PTXTOOL_CACHE_DIR": project.folder / cache}
+        source = "#include <cuda/std/cassert>\n__global__ void k(int *p) { assert(p); }"
+        return (project.folder / project.compile("k.cu", source, env=env)).read_bytes()
+
     project.write("a file", "")
-    without = build(cache="a file/cache")
-    assert build() == without
-    (stored,) = precompiled(project)
-    stored.write_bytes(stored.read_bytes()[:-5000] + bytes(5000))
-    assert build() == without
+    without = built("a file/cache")
+    assert built("cache") == built("cache") == without
+    (kept,) = precompiled(project)
+    kept.write_bytes(kept.read_bytes()[:-5000] + bytes(5000))
+    assert built("cache") == without
 
 
-def test_only_flags_that_the_headers_could_see_get_their_own(project, build):
-    assert "__assertfail" in build()
-    project.write("include/mine.h", "")
-    build("-DALSO_MINE", "-Iinclude", "-Wall")
-    assert len(precompiled(project)) == 1
-    assert "__assertfail" not in build("-DNDEBUG")
+def test_a_macro_counts_though_no_header_spells_it(project, stored):
+    project.write(
+        "lib/cutlass/tile.h", f"#if TILE > 64\n{TILE.format(2)}\n#else\n{TILE.format(1)}\n#endif"
+    )
+    for size, expected in (128, 2), (32, 1):
+        assert stored("#include <cutlass/tile.h>", "-DTILE=MINE", f"-DMINE={size}") == expected
     assert len(precompiled(project)) == 2
 
 
-def test_a_users_header_that_hides_one_of_them_is_seen(project, build):
-    build("-Iinclude")
-    for factor in (4, 64):
-        project.write(
-            "include/math.h", f"#include_next <math.h>\n#undef MINE\n#define MINE {factor}"
-        )
-        assert {4: "0f40800000", 64: "0f42800000"}[factor] in build("-Iinclude", "-w")
-
-
-CUB = """// A comment, /* and another */
-#include <cstdio>
-#include <cub/warp/warp_reduce.cuh>
-#include <cuda_fp16.h>
-__global__ void k(int *p) { __shared__ cub::WarpReduce<int>::TempStorage s; *p = cub::WarpReduce<int>(s).Sum(*p) + 1; }"""
-
-
-def test_a_library_that_a_file_starts_with_is_precompiled_where_there_is_room(project):
-    def built(source, cache, size="2G"):
-        env = {"PTXTOOL_CACHE_DIR": project.folder / cache, "PTXTOOL_CACHE_SIZE": size}
-        project.compile("k.cu", source, "--", "-MD", env=env)
-        assert "warp_reduce.cuh" in (project.folder / "k.cu.d").read_text()
-        (stored,) = project.folder.glob(f"{cache}/**/*.pch")
-        return project.link("k.ptx", "k.cu.o").read_text(), stored.with_name(
-            "includes.h"
-        ).read_text()
-
-    plain, nothing = built(CUB, "small", "20M")
-    assert built(CUB, "large") == (
-        plain,
-        "#include <cstdio>\n#include <cub/warp/warp_reduce.cuh>\n",
+def test_every_change_to_the_headers_is_seen(project, stored):
+    start = "#include <cutlass/all.h>"
+    asking = (
+        "#if __has_include(<later.h>)\n#include <later.h>\n#else\n#include <cutlass/tile.h>\n#endif"
     )
-    assert not nothing
-    assert built(CUB.replace("+ 1", "+ 2"), "large")[0] != plain
+    project.write("lib/cutlass/all.h", asking)
+    header = project.write("lib/cutlass/tile.h", TILE.format(1))
+    assert stored(start) == 1
+    assert precompiled(project)
+    before = header.stat()
+    header.write_text(TILE.format(2))
+    os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert stored(start) == 2
+    project.write("first/cutlass/tile.h", TILE.format(3))
+    assert stored(start) == 3
+    project.write("lib/later.h", TILE.format(4))
+    assert stored(start) == 4
+
+
+def test_a_header_that_is_saved_while_it_is_precompiled(project, stored):
+    project.write("lib/cutlass/tile.h", TILE.format(1))
+    project.write("new.h", TILE.format(20))
+    saving = f"""#!/bin/sh
+      {system_tool("clang-22", "clang-22")} "$@"; status=$?
+      case "$*" in *emit-pch*.pch) [ -f new.h ] && cat new.h > lib/cutlass/tile.h && rm new.h;; esac
+      exit $status"""
+    project.write("clang", saving).chmod(0o755)
+    for _ in range(2):
+        assert stored("#include <cutlass/tile.h>", PTXTOOL_CLANG=project.folder / "clang") == 20
+
+
+def test_a_header_with_no_guard_is_read_once(project, stored):
+    project.write(
+        "lib/cuda_utils.h", "__device__ int table[1];\n__device__ int tile() { return 2; }"
+    )
+    project.write("lib/cutlass/empty.h", "")
+    assert stored("#include <cuda_utils.h>\n#include <cutlass/empty.h>") == 2
+    assert precompiled(project)
+
+
+def test_a_headers_warning_comes_each_time_and_can_be_an_error(project):
+    project.write("lib/cutlass/tile.h", "__device__ inline int tile() {}")
+    project.write("k.cu", "#include <cutlass/tile.h>" + KERNEL)
+    for flags, status in ([], 0), ([], 0), (["-Werror=return-type"], 1):
+        said = project.ptxtool("compile", "k.cu", "-o", "k.o", "--", "-Ilib", *flags, status=status)
+        assert "In file included from k.cu:1" in said.stderr and "return-type" in said.stderr
+
+
+def test_a_prefix_map_applies_to_the_headers(project):
+    project.write(
+        "lib/cutlass/tile.h", "__device__ inline int tile() { assert(threadIdx.x); return 1; }"
+    )
+    source = project.write("k.cu", "#include <cutlass/tile.h>" + KERNEL)
+    flags = f"-I{project.folder}/lib", f"-ffile-prefix-map={project.folder}=."
+    project.ptxtool("compile", source, "-o", "k.o", "--", *flags)
+    image = project.link("k.cubin", "k.o").read_bytes()
+    assert b"lib/cutlass/tile.h" in image and bytes(project.folder) not in image
+
+
+def test_includes_keep_their_order(project):
+    checks = "#define _LIBCPP_HARDENING_MODE _LIBCPP_HARDENING_MODE_DEBUG"
+    project.write("lib/stdafx.h", checks)
+    main = "int main() { std::vector<int> v; v.reserve(8); volatile int beyond = v[3]; }"
+    program = project.program(
+        "main.cpp", f"#include <stdafx.h>\n#include <vector>\n{main}", "-Ilib", "-w"
+    )
+    project.ptxtool("run", "--device=cpu", program, status=134)
+
+
+def test_the_dependencies_have_the_precompiled_files(project):
+    project.write("lib/cutlass/tile.h", TILE.format(1))
+    for _ in range(2):
+        project.compile("k.cu", "#include <cutlass/tile.h>" + KERNEL, "--", "-Ilib", "-MD")
+        assert "lib/cutlass/tile.h" in (project.folder / "k.cu.d").read_text()
 
 
 @pytest.mark.parametrize(
     ("start", "is_taken"),
     [
         ("\ufeff/* a\r\n b */ # include<vector>\r\n", True),
+        ("#include <mine.h> // why\n", True),
         ("#define CUB_SOMETHING\n", False),
-        ('#include "mine.h"\n', False),
-        ("#include <mine.h>\n", False),
         ("#if 0\n", False),
         ("// \\\n", False),
         ("/*\n", False),
     ],
 )
-def test_only_includes_that_nothing_comes_before_count(project, start, is_taken):
+def test_only_includes_that_nothing_else_comes_before_count(project, start, is_taken):
     source = project.write("k.cu", f"{start}#include <thrust/sort.h>\n*/")
-    assert ("thrust" in preamble.of(source)) == is_taken
-
-
-def test_cpp_sources_share_their_heaviest_standard_header(project):
-    env = {"PTXTOOL_CACHE_DIR": project.folder / "cache"}
-    main = 'int main() { std::cout << std::string("a") + "b"; }'
-    for number, start in enumerate(["<iostream>\n#include <string>", "<map>\n#include <iostream>"]):
-        built = project.compile(f"p{number}.cpp", f"#include {start}\n{main}", env=env)
-        assert project.ptxtool("run", "--device=cpu", project.link("p", built)).stdout == "ab"
-    project.compile(
-        "own.cpp", "#define _LIBCPP_ENABLE_CXX17_REMOVED_AUTO_PTR\n#include <vector>", env=env
-    )
-    (stored,) = precompiled(project)
-    assert stored.with_name("includes.h").read_text() == "#include <iostream>\n"
+    assert ("thrust" in preamble.of(source, is_cuda=True).includes) == is_taken

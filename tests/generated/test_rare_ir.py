@@ -1,7 +1,12 @@
-"""What few compilers emit either links or is refused by name. It never ends as our bug."""
+"""What few compilers emit links, or is refused by name, in every build type alike."""
 
+import re
+
+import numpy as np
 import pytest
 from generated.breadth import ASKED
+
+from ptxtool.run import launch
 
 MASK = "<4 x i1> %mask"
 STRICT = 'metadata !"round.tonearest", metadata !"fpexcept.strict"'
@@ -67,6 +72,13 @@ OTHERS = {
     ),
     "unknown space": ("i32", "load i32, ptr addrspace(9) %far"),
 }
+REFUSED = re.compile(
+    r"""(vector|struct)\ in | lane\ of | scalable | addressof | sponentry | thread\. | pcmarker | vscale
+    | stack(address|guard) | set\.rounding | .*\.(fpenv|fpmode|trampoline|element|constrained|widenable)
+    | localaddress | .*_register | clmul | fptrunc | .div\.fix | .*\.last\.active | .*\.partial | matrix
+    | ptrauth | x86 | amdgcn""",
+    re.VERBOSE,
+)
 CASES = dict(OTHERS)
 for call in filter(None, map(str.strip, CALLS.replace("\n", ";").split(";"))):
     start, _, arguments = call.partition("(")
@@ -97,5 +109,25 @@ def test_it_links_or_is_refused(project, name):
         done = project.ptxtool(
             "link", "k.ll", "-o", "k.cubin", "--build-type", build_type, status=None
         )
-        assert done.returncode in (0, 1), done.stderr
+        assert done.returncode == bool(REFUSED.match(name)), done.stderr
         assert not done.returncode or "kernel k" in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("lane", ["i1", "u1", "i2", "u2", "i4", "u8"])
+def test_fixed_point_products_of_vectors(project, lane):
+    limits, sign = np.iinfo(lane), "s" if lane[0] == "i" else "u"
+    own = f"<2 x i{limits.bits}>"
+    lines = "".join(
+        f"""%r{n} = call {own} @llvm.{sign}mul.fix{ending}({own} %a, {own} %b, i32 3)
+        %to{n} = getelementptr {own}, ptr %out, i64 {n}
+        store {own} %r{n}, ptr %to{n}\n"""
+        for n, ending in enumerate(["", ".sat"])
+    )
+    loads = f"%a = load {own}, ptr %x\n%b = load {own}, ptr %y"
+    project.write(
+        "k.ll",
+        f"define ptx_kernel void @k(ptr %out, ptr %x, ptr %y) {{\n{loads}\n{lines}ret void }}",
+    )
+    x, y, out = np.array([12, limits.max], lane), np.array([20, 16], lane), np.zeros(4, lane)
+    launch(project.link("k.ptx", "k.ll"), "k", out, x, y, device="cpu")
+    assert out[[0, 2, 3]].tolist() == [30, 30, limits.max]

@@ -5,20 +5,31 @@ from pathlib import Path
 import pytest
 from gpu_kit import pack, recorder
 from gpu_kit.shipped.store import Store
+from support import SCRIPTS, run
 
 
 def pytest_addoption(parser):
     parser.addoption("--gpu-kit", metavar="DIR", type=Path, help="record a GPU kit in this folder")
+    purpose = "a device program of your own for the kit, such as a test of LLVM's libc"
+    parser.addoption("--gpu-kit-program", action="append", default=[], type=Path, help=purpose)
 
 
 def pytest_configure(config):
-    mark = "gpu_kit(area, tolerance=0, files={}): the GPU kit repeats what this test runs"
+    mark = (
+        "gpu_kit(area, tolerance=0, files={}, ignoring=''): the GPU kit repeats what this test runs"
+    )
     config.addinivalue_line("markers", mark)
     if folder := _folder_of_the_leader(config):
         try:
             pack.start(folder)
         except ValueError as error:
             raise pytest.UsageError(error) from None
+        for program in config.getoption("gpu_kit_program"):
+            own = recorder.Recorder(
+                Store(folder), program.name, "your own", ignoring=r"\d+ [nmu]?s"
+            )
+            words = ["--device=cpu", str(program)]
+            own.program(words, run(SCRIPTS / "ptxtool", "run", *words))
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ The tests go on checking those results as ever, so the kit expects only what is 
 
 import re
 import sys
+import zlib
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,9 +32,9 @@ def paused(when=True):
 
 
 class Recorder:
-    def __init__(self, store, test, area, *, tolerance=0.0, files=None):
+    def __init__(self, store, test, area, *, tolerance=0.0, files=None, ignoring=""):
         self._store, self._test, self._area = store, test, area
-        self._tolerance, self._files = tolerance, files or {}
+        self._tolerance, self._files, self._ignoring = tolerance, files or {}, ignoring
         self._steps = {}  # of each module
 
     def watch_modules(self, monkeypatch):
@@ -76,9 +77,12 @@ class Recorder:
         given = options, words[at + 1 :], dict(env), self._files, stdin
         stderr = re.sub(r"\Aptxtool: running on .*\n", "", done.stderr)
         image = self._store.add_image((cwd / words[at]).read_bytes())
-        self._add(
-            cases.Program(image, *given, done.returncode, done.stdout, stderr, self._tolerance)
-        )
+        results = done.returncode, done.stdout, stderr
+        self._add(cases.Program(image, *given, *results, self._tolerance, self._ignoring))
+
+    def host_program(self, program, image):
+        """One that checks itself, and that only a GPU can run."""
+        self._add(cases.HostProgram(self._store.add_image(image), zlib.compress(program)))
 
     def instructions(self, ptx, forms, rows):
         rows = np.reshape(rows, (len(forms), -1, 5))

@@ -2,12 +2,12 @@
 
 import pytest
 from host.kit import PROGRAMS, nvcc
-from support import DEVICES, ptxtool
+from support import DEVICES, also_for_this_gpu, ptxtool
 
 
 @pytest.fixture(scope="module", params=[80, 90])  # the later one copies in bulk
 def program(request, tmp_path_factory):
-    options = f"-arch=sm_{request.param}", "--extended-lambda", "-w"
+    options = *also_for_this_gpu(request.param), "--extended-lambda", "-w"
     return nvcc(PROGRAMS / "collectives.cu", tmp_path_factory.mktemp("collectives") / "a", *options)
 
 

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import pytest
 from cmake_support import Tree
 from offload_support import clang
 from support import CUDA, SCRIPTS, system_tool
 
+pytestmark = pytest.mark.usefixtures("without_a_gpu")
 KERNEL = """__global__ void twice(int *p) { *p *= FACTOR; }
   int doubled(int n) {
     int *p;

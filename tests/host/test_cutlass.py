@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from host.kit import PROGRAMS, nvcc
-from support import CUTLASS, DEVICES, ptxtool
+from support import CUTLASS, DEVICES, also_for_this_gpu, ptxtool
 
 M, N, K = 128, 72, 512
 TYPES = {"f16": "f2", "tf32": "f4", "s8": "i1", "s4": "i1"}
@@ -12,7 +12,7 @@ TYPES = {"f16": "f2", "tf32": "f4", "s8": "i1", "s4": "i1"}
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     folders = CUTLASS / "include", CUTLASS / "tools/util/include"
-    options = "-arch=sm_80", "-std=c++17", "-w", *(f"-I{each}" for each in folders)
+    options = *also_for_this_gpu(80), "-std=c++17", "-w", *(f"-I{each}" for each in folders)
     return nvcc(PROGRAMS / "gemm.cu", tmp_path_factory.mktemp("gemm") / "gemm", *options)
 
 

@@ -10,13 +10,14 @@ from pathlib import Path
 import pytest
 from host.kit import PROGRAMS, SHARED, nvcc
 from offload_support import clang, flags
-from support import CUDA, DEVICES, SCRIPTS, ptxtool, run
+from support import CUDA, DEVICES, SCRIPTS, also_for_this_gpu, ptxtool, run
 
 from ptxtool.run.host import calls, libraries
 from ptxtool.run.host.calls import table
 
 AS_DOCUMENTED = """properties arguments copies boxes symbols registered launches_do_not_block streams
-    threads forked refused_launches cooperative limits system_atomics assertion trap"""
+    threads forked refused_launches cooperative limits system_atomics assertion trap
+    registered_copies stores_beside_a_kernels"""
 EMPTY = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"
 
 
@@ -24,7 +25,7 @@ EMPTY = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaDeviceSynchroni
 def program(request, tmp_path_factory):
     source, output = PROGRAMS / "runtime.cu", tmp_path_factory.mktemp("host") / "a program é"
     if request.param == "nvcc":
-        return nvcc(source, output)
+        return nvcc(source, output, *also_for_this_gpu(75))
     compile_ = *flags("cuda"), "--offload-arch=sm_75", "-O1", "-gline-tables-only", "-c", source
     run(clang(22, "clang++"), *compile_, "-o", f"{output}.o")
     link = *flags("link"), f"{output}.o", *SHARED, f"-Wl,-rpath,{CUDA / 'lib'}"
@@ -50,6 +51,7 @@ def test_the_runtime_does_what_its_documents_say(program, device):
     [
         ("wild", "offset 16 of a buffer from cudaMallocManaged (16 bytes)"),
         ("wild_and_never_waited_for", "invalid write of 4 bytes"),
+        ("wild_long_after_the_end", "invalid write of 4 bytes"),
         ("misaligned", "misaligned write"),
         ("hosts_pointer", "invalid write of 4 bytes"),
         ("race", "data race on global memory"),
@@ -92,7 +94,7 @@ def test_nothing_outlives_the_run_and_nothing_listens(program, number):
 
 @DEVICES
 def test_thrust_sorts_and_scans(tmp_path, device):
-    built = nvcc(PROGRAMS / "libraries.cu", tmp_path / "a", "-arch=sm_80")
+    built = nvcc(PROGRAMS / "libraries.cu", tmp_path / "a", *also_for_this_gpu(80))
     for case in "thrust", "managed_variable":
         assert not ptxtool("run", f"--device={device}", built, case).stderr
 

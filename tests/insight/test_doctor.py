@@ -1,8 +1,9 @@
 import re
 
+import pytest
 from support import CUDA, CUDA12, ROOT, SCRIPTS, run
 
-from ptxtool.gpus import installed_architectures
+pytestmark = pytest.mark.usefixtures("without_a_gpu")
 
 
 def doctor(project, status, **environment):
@@ -20,7 +21,7 @@ def script(project, name, text):
 
 def test_a_sound_installation(project):
     states, texts = doctor(project, 0, PTXTOOL_CLANG="builtin")
-    assert states.pop("GPU") == ("ok" if installed_architectures() else "note")
+    assert states.pop("GPU") == "note"
     subjects = ["ptxtool", "clang", "LLVM", "toolkit", "CMake", "cache", "trial"]
     assert states == dict.fromkeys(subjects, "ok")
     assert "from PTXTOOL_CLANG" in texts["clang"]
@@ -75,6 +76,6 @@ def test_a_driver_that_computes_nothing(project):
 
 def test_native_without_a_gpu_gives_advice(project):
     link = ["link", project.write("k.ll", "; nothing"), "-o", "k.cubin", "--arch=native"]
-    said = project.ptxtool(*link, env={"CUDA_VISIBLE_DEVICES": ""}, status=1).stderr
+    said = project.ptxtool(*link, status=1).stderr
     assert "'native' needs a GPU" in said
     assert "name the architectures instead" in said

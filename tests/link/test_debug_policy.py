@@ -1,6 +1,5 @@
 """The link's policy decides the debug information, whatever the objects were compiled with."""
 
-import itertools
 import re
 
 import pytest
@@ -116,15 +115,15 @@ def test_debug_information_names_the_renamed_symbols(project):
     inputs = [project.compile("a.c", first, *debug), project.compile("b.c", second, *debug)]
     cubin = project.link("k.cubin", *inputs, *debug)
     ptx = project.link("k.ptx", *inputs, *debug).read_text()
-    entries = itertools.chain(
-        *(dwarf_entries(cubin, f"DW_TAG_{t}") for t in ("subprogram", "variable"))
-    )
+    variables = dict(dwarf_entries(cubin, "DW_TAG_variable"))
+    # cuda-gdb would show a variable under any second name that it has.
+    assert not any("DW_AT_MIPS_linkage_name" in variables[name] for name in ("WARP_SZ", "größe"))
     renamed = [
         attributes["DW_AT_MIPS_linkage_name"].decode()
-        for name, attributes in entries
-        if name in ("step", "helper", "WARP_SZ", "größe")
+        for name, attributes in dwarf_entries(cubin, "DW_TAG_subprogram")
+        if name in ("step", "helper")
     ]
-    assert len(set(renamed)) == 5
+    assert len(set(renamed)) == 3
     for name in renamed:
         assert re.search(rf"^\.(func|global) .*{re.escape(name)}\b", ptx, re.M)
 
@@ -138,3 +137,14 @@ def test_debug_ptx_from_elsewhere_links_in_release(project):
     )
     assert "k" in symbols(project.link("k.cubin", kernel, "lib.ptx"))
     run(CUDA / "bin" / "ptxas", project.link("k.ptx", kernel, "lib.ptx"), cwd=project.folder)
+
+
+def test_a_structure_that_is_passed_by_value_is_in_the_frame(project):
+    source = """struct Pair { int count; double weight; };
+    __device__ int scaled(Pair given, int by) { return given.count * by; }
+    __global__ void k(Pair first, int *out) { *out = scaled(first, *out); }"""
+    debug = ("--build-type", "Debug")
+    cubin = project.link("k.cubin", project.compile("k.cu", source, *debug), *debug)
+    found = dict(dwarf_entries(cubin, "DW_TAG_formal_parameter"))
+    for name in "given", "first":
+        assert (found[name]["DW_AT_location"][0], found[name]["DW_AT_address_class"]) == (0x91, 6)

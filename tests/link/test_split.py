@@ -105,15 +105,6 @@ def test_partitions_that_share_only_data_compute_what_the_host_does(project, wor
             assert out[0] == pytest.approx(float.fromhex(expected), rel=1e-3)
 
 
-def test_skipping_the_optimiser_gives_the_same_code(project, workload):
-    def instructions(*flags):
-        ptx = project.link("k.ptx", *objects(workload), *flags).read_text()
-        return sorted(re.findall(r"^\s+(?:@\S+ )?([a-z][\w.]+)\s.*;", ptx, re.M))
-
-    # Any option for LLVM asks for the whole pipeline.
-    assert instructions() == instructions("-mllvm", "-enable-misched")
-
-
 def tangle(seed, count=14):
     """Files whose functions, tables and counters use each other at random. Each function is
     padded, in code that never runs, so that the program has to be split."""

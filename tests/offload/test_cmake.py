@@ -115,3 +115,24 @@ def test_mistaken_calls(tmp_path, arguments, expected):
     tree = Tree(tmp_path)
     tree.lists(f"add_library(headers INTERFACE)\npyptx_enable_offload_lto({arguments})")
     assert expected in tree.configure(status=1)
+
+
+def test_the_regions_of_a_shared_library_run_on_the_device(tmp_path):
+    tree = Tree(tmp_path)
+    region = """#include <omp.h>
+      int on_the_host(void) { int host = 1;
+      #pragma omp target map(from : host)
+      host = omp_is_initial_device();
+      return host; }"""
+    tree.write("region.c", region)
+    tree.write("main.c", "int on_the_host(void); int main(void) { return on_the_host(); }")
+    lists = """add_library(region SHARED region.c)
+      add_executable(app main.c)
+      target_link_libraries(app PRIVATE region)
+      pyptx_enable_offload_lto(app ARCHITECTURES 80)
+      enable_testing()
+      add_test(NAME app COMMAND app)"""
+    tree.lists(lists, "C")
+    tree.configure(f"-DCMAKE_C_COMPILER={clang(19)}")
+    tree.build()
+    assert tree.ctest() == {"app": "Passed"}

@@ -6,7 +6,7 @@ from array import array
 
 import pytest
 from offload_support import CUDART, Offload, Program, clang, device, flags
-from reading import cuobjdump, dwarf_entries, section_names, symbols
+from reading import cuobjdump, dwarf_entries, section_names, source_lines, symbols
 from support import ROOT, SCRIPTS, run, system_tool
 
 MAIN = """
@@ -198,3 +198,9 @@ def test_the_flags_work_from_an_installation_with_spaces_and_without_a_cache(wor
     words = clang(22, "clang++"), "@flags", "host.o", "libk.a", *CUDART, "-o", "app"
     work.tool(*words, env={"PATH": os.defpath, "PTXTOOL_CACHE_DIR": cache})
     assert ".entry used" in Program(work.folder / "app").ptx()
+
+
+@pytest.mark.parametrize("own", [[], ["-g"]])
+def test_the_printed_flags_give_source_lines(work, own):
+    built = work.cuda("k", "__global__ void k(int *p) {\n*p = 1; }\nint main() {}", *own)
+    assert ("k.cu", 7) in source_lines(work.app(built).cubins()["sm_80"])

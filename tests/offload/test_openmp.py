@@ -105,3 +105,16 @@ def test_an_old_runtime_cannot_load_cubins_for_new_gpus(work):
         "link", work.write("k.ll", ";"), "-o", "k.cubin", "--arch=100", "--cuda-version=12"
     )
     assert elf(work.folder / "k.cubin")["e_flags"] & 0xFF != 100  # which is why
+
+
+def test_a_constructor_that_clang_leaves_out_is_explained(work):
+    main = """int main() { std::complex<double> wide(1, 2); std::complex<float> narrow;
+      #pragma omp target map(from : narrow)
+      narrow = std::complex<float>(wide); }"""
+    link = clang(19, "clang++"), *flags("link"), *flags("openmp"), *OPENMP, "-O2", "-w", "main.cpp"
+    work.write("main.cpp", f"#include <complex>\n{main}")
+    said = work.tool(*link, status=1).stderr
+    assert "begin declare target" in said and "other parameters" not in said
+    advised = "#pragma omp begin declare target\n#include <complex>\n#pragma omp end declare target"
+    work.write("main.cpp", f"{advised}\n{main}")
+    work.tool(*link)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from gpu_kit.oldest import NEWEST, refused_lines
-from support import Project
+from support import GPUS, Project
 
 from ptxtool.run import launch
 
@@ -40,7 +40,10 @@ def built(source, by="clang", arch=80, flags=()):
         common = "--arch", arch, "--build-type", "Debug" if by == "Debug" else "Release"
         compiler = "--compiler", "nvcc" if by == "nvcc" else "clang"
         project.ptxtool("compile", source, "-o", "k.o", *common, *compiler, "--", *flags)
-        return project.link("k.fatbin", "k.o", *common).read_bytes()
+        # nvcc's PTX is too new for most drivers.
+        gpus = [f"{each}-real" for each in GPUS if by == "nvcc" and each > arch]
+        listed = "--arch", ",".join([str(arch), *gpus])
+        return project.link("k.fatbin", "k.o", *common, *listed).read_bytes()
 
 
 def words(ptx, count=1, **geometry):

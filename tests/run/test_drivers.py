@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from cmake_support import images
 from support import KERNEL, SCRIPTS, run
 
 PLAIN = "int main(void) { return 0; }"
@@ -106,3 +107,18 @@ def test(capfd, blocks):
     ptxtool.run.launch({str(pair)!r}, "pair", bytes(8), bytearray(8), grid=blocks)
     assert f"pair {{blocks}} 1 0" in capfd.readouterr().out"""
     run(sys.executable, "-m", "pytest", project.write("test_output.py", test), env=driver)
+
+
+def test_a_program_that_names_no_gpu_gets_a_cubin_for_this_machines(project, driver):
+    built, newer = project.compile("main.c", PLAIN), driver | {"MAJOR": 9, "MINOR": 0}
+    assert images(project.link("main", built, env=newer)) == [
+        "sm_75.ptx",
+        "sm_90.cubin",
+        "sm_90.ptx",
+    ]
+    assert images(project.link("main", built, "--arch=80", env=newer)) == [
+        "sm_80.cubin",
+        "sm_80.ptx",
+    ]
+    module = project.compile("k.c", f"{KERNEL} void k(void) {{}}")
+    assert images(project.link("k.fatbin", module, env=newer)) == ["sm_75.cubin", "sm_75.ptx"]

@@ -246,7 +246,10 @@ def float_conversions():
         yield form(f"cvt.{mode}i.{t}.{t}", t, [t], partial(to_whole, mode))
     yield form("cvt.sat.f32.f32", "f32", ["f32"], saturate)
     yield form("cvt.ftz.f64.f32", "f64", ["f32"], partial(flush, t="f32"))
-    yield form("cvt.rna.tf32.f32", "tf32", ["f32"], partial(nearest, t="tf32", mode="rna"))
+    # It cuts a NaN short, which the recording of a GPU checks.
+    yield form(
+        "cvt.rna.tf32.f32", "tf32", ["f32"], lambda a: nearest(a, "tf32", "rna") if a == a else None
+    )
     yield form("cvt.rn.satfinite.f16.f32", "f16", ["f32"], partial(nearest, t="f16", finite=True))
     low_half = "cvt.rz.bf16x2.f32 %r8, {1}, {2}; mov.b32 {{{0}, _}}, %r8"
     yield form(low_half, "bf16", ["f32"] * 2, lambda a, b: nearest(b, "bf16", "rz"))

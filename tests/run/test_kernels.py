@@ -7,7 +7,7 @@ from array import array
 import numpy as np
 import pytest
 from run.kit import SOURCES
-from support import CUDA, ptxtool, run
+from support import CUDA, also_for_this_gpu, ptxtool, run
 
 from ptxtool.run import KernelError, Module, NoGpu, launch
 
@@ -19,7 +19,8 @@ NVCC_FLAGS = {"nvcc": ["-lineinfo"], "nvcc-debug": ["-G"]}
 def image(request, tmp_path_factory):
     output = tmp_path_factory.mktemp("kernels") / "kernels.fatbin"
     if request.param in NVCC_FLAGS:
-        flags = ["-fatbin", "-arch=compute_80", "--no-compress", *NVCC_FLAGS[request.param]]
+        flags = ["-fatbin", *also_for_this_gpu(80, cubin=False), "--no-compress"]
+        flags += NVCC_FLAGS[request.param]
         run(CUDA / "bin" / "nvcc", *flags, SOURCE, "-o", output)
     else:
         flags = ["--arch=80", "--build-type", request.param]

@@ -164,3 +164,32 @@ def test_configure_checks_tell_what_works(tmp_path):
         tree.build()
         assert subprocess.call([SCRIPTS / "ptxtool", "run", tree.output("own")]) == value
     assert "no work to do" in tree.build()
+
+
+@DEVICES
+@pytest.mark.gpu_kit("host services")
+def test_no_output_is_lost_when_every_thread_calls_exit(project, device):
+    main = r"""static FILE *out;
+    __attribute__((constructor)) static void begin(void) { out = fopen("out.txt", "w"); }
+    int main(void) { fprintf(out, "thread %u\n", __gpu_thread_id_x()); exit(0); }"""
+    program = project.program("exit.c", HEADERS + main)
+    project.ptxtool("run", f"--device={device}", "--threads=64", program)
+    assert len(set((project.folder / "out.txt").read_text().splitlines())) == 64
+
+
+@pytest.mark.parametrize("printing", ['printf("%d\\n", count)', 'fputs("text", stdout)'])
+def test_a_full_disk_is_noticed(project, printing):
+    main = f"int main(int count, char **words) {{ {printing}; return fflush(stdout) || ferror(stdout); }}"
+    program = project.program("full.c", HEADERS + main)
+    for output, status in ("/dev/null", 0), ("/dev/full", 1):
+        with open(output, "w") as stream:
+            assert subprocess.call([SCRIPTS / "ptxtool", "run", program], stdout=stream) == status
+
+
+def test_reopening_a_file_to_append_keeps_what_it_has(project):
+    main = """int main(void) {
+      FILE *file = fopen("log", "r+");
+      return !freopen(NULL, "a", file) || fputs(" and more", file) < 0; }"""
+    log = project.write("log", "kept")
+    project.ptxtool("run", project.program("again.c", HEADERS + main))
+    assert log.read_text() == "kept and more"

@@ -153,7 +153,7 @@ def test_stopping_a_kernel_fails_its_launch(project, call, build_type):
     source = f"#include <stdlib.h>\n{KERNEL} void k(void) {{ {call}; }}"
     image = project.link("k.fatbin", project.compile("k.c", source), "--build-type", build_type)
     with pytest.raises(KernelError, match="trap"):
-        launch(image, "k")
+        launch(image, "k", device="cpu")
 
 
 def test_a_kernel_prints_at_once_and_pays_for_no_errno_stream_or_heap(project, capfd):

@@ -3,9 +3,11 @@
 import itertools
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,6 +109,19 @@ class Instructions(NamedTuple):
                 )
 
 
+class HostProgram(NamedTuple):
+    image: str  # what it carries, which tells the GPUs that it is for
+    compressed: bytes
+
+    def differences(self, image, device):
+        with tempfile.TemporaryDirectory() as folder:
+            (program := Path(folder, "program")).write_bytes(zlib.decompress(self.compressed))
+            program.chmod(0o700)
+            done = subprocess.run([program], capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            yield f"its status is {done.returncode}: {done.stderr[-300:]}"
+
+
 class Program(NamedTuple):
     image: str
     options: list
@@ -118,6 +133,7 @@ class Program(NamedTuple):
     stdout: str
     stderr: str
     tolerance: float
+    ignoring: str  # a pattern for what changes from run to run
 
     def differences(self, image, device):
         with tempfile.TemporaryDirectory() as folder:
@@ -141,7 +157,8 @@ class Program(NamedTuple):
 
     def _lines(self, *texts):
         order = sorted if self.options else list  # several threads print in any order
-        lines = (order(text.splitlines()) for text in texts)
+        steady = (re.sub(self.ignoring, "", text).replace("-nan", "nan") for text in texts)
+        lines = (order(text.splitlines()) for text in steady)
         for got, want in itertools.zip_longest(*lines, fillvalue="(nothing)"):
             words = itertools.zip_longest(got.split(), want.split(), fillvalue="")
             if got != want and not (self.tolerance and all(map(self._is_near, words))):

@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from gpu_kit.shipped.cases import HostProgram
 from gpu_kit.shipped.timing import Timing
 
 from ptxtool import drivers
@@ -30,8 +31,8 @@ def _result(store, entry, device):
     area, test, case = entry
     image = store.image(case.image)
     form = _form(LoadableImage(image)) if device == "gpu" else "PTX"
-    if not form:
-        return Result(area, test, form, [])
+    if not form or (device == "cpu" and isinstance(case, HostProgram)):
+        return Result(area, test, "", [])
     try:
         if isinstance(case, Timing):
             seconds = case.seconds([image, store.image(case.nvccs)], device)

@@ -30,6 +30,8 @@ for factor, module in enumerate(modules, 2):  # each has constants of its own
     ok(cuda.cuMemsetD32(address, factor, size // 4))
 for module in modules:
     assert cuda.cuModuleGetFunction(module, b"absent")[0] == Result.CUDA_ERROR_NOT_FOUND
+    assert cuda.cuModuleGetGlobal(module, b"absent")[0] == Result.CUDA_ERROR_NOT_FOUND
+    assert cuda.cuModuleGetGlobal(module, b"scale")[0] == Result.CUDA_ERROR_INVALID_VALUE
     kernel = ok(cuda.cuModuleGetFunction(module, b"scale"))
     ok(cuda.cuLaunchKernel(kernel, 3, 1, 1, 4, 1, 1, 0, stream, arguments.ctypes.data, 0))
 ok(cuda.cuCtxPopCurrent())

@@ -176,7 +176,7 @@ CASE(refused_launches) {
   int *p = managed(1), blocks;
   cudaFuncAttributes about;
   fill<<<1, 1025>>>(p, 0);
-  CHECK(cudaPeekAtLastError() == cudaErrorInvalidConfiguration && cudaGetLastError() && !cudaGetLastError());
+  CHECK(cudaPeekAtLastError() == cudaErrorInvalidValue && cudaGetLastError() && !cudaGetLastError());
   bounded<<<1, 65>>>();
   CHECK(cudaGetLastError());
   tiled<<<1, 1, 48 << 10>>>(p);
@@ -258,3 +258,42 @@ CASE(race) {
   write_together<<<1, 2>>>(p);
   cudaDeviceSynchronize();
 }
+
+CASE(registered_copies) {
+  alignas(4096) static int own[1024];
+  int *seen, *device;
+  OK(cudaHostRegister(own, sizeof own, cudaHostRegisterMapped) || cudaHostGetDevicePointer(&seen, own, 0));
+  OK(cudaMalloc(&device, 4));
+  fill<<<1, 1>>>(device, 5);
+  OK(cudaMemcpy(seen, device, 4, cudaMemcpyDefault) || cudaMemset(seen + 1, 1, 4) || cudaDeviceSynchronize());
+  CHECK(own[0] == 5 && own[1] == 0x01010101);
+  own[2] = 7;
+  OK(cudaMemcpy(device, seen + 2, 4, cudaMemcpyDefault) || cudaMemcpy(own, device, 4, cudaMemcpyDefault));
+  CHECK(own[0] == 7);
+}
+
+__global__ void set_byte_when_told(volatile int *flag, char *p) { for (*flag = 1; *flag != 2;) {} *p = 1; }
+
+CASE(stores_beside_a_kernels) {
+  alignas(4096) static char own[4096];
+  char *seen;
+  volatile int *flag;
+  OK(cudaHostRegister(own, sizeof own, cudaHostRegisterMapped) || cudaHostGetDevicePointer(&seen, own, 0));
+  OK(cudaMallocHost((void **)&flag, 4));
+  *flag = 0;
+  set_byte_when_told<<<1, 1>>>(flag, seen);
+  while (!*flag) {}
+  own[1] = 2, *flag = 2;
+  OK(cudaDeviceSynchronize());
+  CHECK(own[0] == 1 && own[1] == 2);
+}
+
+__global__ void wild_after(long nanoseconds, int *p) {
+  long start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  while (now - start < nanoseconds);
+  p[4] = 1;
+}
+
+CASE(wild_long_after_the_end) { wild_after<<<1, 1>>>(6'000'000'000, managed(4)); }

@@ -20,8 +20,8 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) { return strcpy(
 CUresult cuGetErrorString(CUresult error, const char **text) { return *text = "the cause", 0; }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device) {
   switch (which) {
-  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = 8, 0;
-  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = 6, 0;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = setting("MAJOR", 8), 0;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = setting("MINOR", 6), 0;
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return *value = 64, 0;
   case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return *value = 2048, 0;
   case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: return *value = 1, 0;

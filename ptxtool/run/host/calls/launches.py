@@ -63,9 +63,7 @@ def _check(caller: Caller, kernel: Kernel, geometry: Geometry) -> None:
     try:
         geometry.checked()
     except UsageError:
-        raise Refusal(
-            Status.INVALID_VALUE if caller.is_in_driver else Status.INVALID_CONFIGURATION
-        ) from None
+        raise Refusal(Status.INVALID_VALUE) from None
     require(geometry.shared <= kernel.most_dynamic_shared)
     try:
         check_geometry(kernel.function, geometry)
