@@ -25,7 +25,6 @@ def run(
     capture: bool = True,
     env: Mapping[str, str] | None = None,
     overriding: Mapping[str, str] | None = None,
-    stdin: str | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """With `capture`, stdout of the result holds all that the program printed. `env` has
     defaults for its environment, and `overriding` what wins over ours."""
@@ -33,7 +32,6 @@ def run(
         done = subprocess.run(
             command,
             cwd=cwd,
-            input=stdin,
             stdout=subprocess.PIPE if capture else None,
             stderr=subprocess.STDOUT if capture else None,
             encoding="utf-8",

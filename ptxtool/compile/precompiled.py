@@ -26,9 +26,11 @@ from ptxtool.errors import InputError
 from ptxtool.files import write_atomically
 from ptxtool.process import run
 from ptxtool.scratch import scratch_folder
+from ptxtool.toolkit.headers import INCLUDE_DIR
 
-_LARGE, _IN_USE_SECONDS = 64 << 20, 3600  # CUB takes that many bytes
-_SOURCE = "<stdin>"  # as clang names what the headers were made from
+_LARGE, _IN_USE_SECONDS = 64 << 20, 60  # CUB takes that many bytes
+# The headers name their source, which has to exist for ccache and not depend on the cache.
+_SOURCE = str(INCLUDE_DIR / "preamble.h")
 # They concern only the object, the files beside it, or how messages look.
 _OF_NO_EFFECT = re.compile(r"-M.*|-cuid=.*|-f(no-)?color-diagnostics|-ftime-trace.*")
 # With these the result is no object, or clang has to see the headers themselves.
@@ -70,7 +72,7 @@ def _precompiled(clang: Sequence[str], includes: str, scratch: Path) -> str:
     # Users' templates are left alone, since they may depend on what is declared later.
     command = [*clang, "-S", "-Xclang=-emit-pch", *["-fpch-instantiate-templates"] * (not includes)]
     command += ["-fdebug-compilation-dir=.", "-fcoverage-compilation-dir=.", "-cuid=0"]
-    command += ["-Wno-unused-command-line-argument", "-"]
+    command += ["-Wno-unused-command-line-argument", _SOURCE]
     # The driver's answer has what it took from the environment and from the machine too.
     key = key_of(run([*command, "-###", "-o", "-"]).stdout, _stamp_of(command[0]), includes)
     shared, own = (cache_dir() / "headers" / each for each in (key, key_of(key, os.getcwd())))
@@ -118,13 +120,13 @@ def _checksum(path: str) -> int:
 def _build(command: Sequence[str], includes: str, scratch: Path) -> _Headers | None:
     """None if clang refuses them. If it warns of them, it has to do so in every compile."""
     result, rule = scratch / "headers.pch", scratch / "headers.d"
-    done = run([*command, "-v", "-MD", "-MF", rule, "-MT", "headers", "-o", result], stdin=includes)
+    (scratch / "includes").write_text(includes)
+    remapped = "-Xclang=-remap-file", f"-Xclang={_SOURCE};{scratch / 'includes'}"
+    done = run([*command, *remapped, "-v", "-MD", "-MF", rule, "-MT", "headers", "-o", result])
     verbose, _, messages = done.stdout.partition("End of search list.\n")
     if done.returncode:
         return None
-    read = [
-        each for each in depfiles.prerequisites(os.fsdecode(rule.read_bytes())) if each != _SOURCE
-    ]
+    read = depfiles.prerequisites(os.fsdecode(rule.read_bytes()))
     looked, is_settled = lookups.of(read, verbose, command)
     path = str(result) if is_settled and not messages else ""
     return _Headers(path, _checksum(path), looked, looked.stamps())

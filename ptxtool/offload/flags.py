@@ -48,6 +48,5 @@ def openmp_flags(toolkit: Toolkit) -> list[str]:
 def for_the_shell(step: str, root: Path) -> str:
     if step == "link":
         return shlex.join(link_flags(root))
-    # In CMake the policy asks for lines. A -g of the user's wins over this, wherever it stands.
-    lines = ["-Xarch_device", "-Wp,-debug-info-kind=line-directives-only,-dwarf-version=2"]
-    return shlex.join([*(cuda_flags if step == "cuda" else openmp_flags)(find_toolkit()), *lines])
+    lines = f"--config={hook_folder(root) / 'lines.cfg'}"  # in CMake the policy asks for them
+    return shlex.join([*(cuda_flags if step == "cuda" else openmp_flags)(find_toolkit()), lines])

@@ -45,7 +45,7 @@ def test_each_kind_of_case_can_differ(store, project):
     program = project.program("p.c", '#include <stdio.h>\nint main(void) { puts("x 1.001"); }')
     for tolerance in 0.0, 0.01:
         case = Program(
-            store.add_image(program.read_bytes()), [], [], {}, {}, "", 0, "x 1\n", "", tolerance
+            store.add_image(program.read_bytes()), [], [], {}, {}, "", 0, "x 1\n", "", tolerance, ""
         )
         store.add(Entry("library", "program", case))
     said = " ".join(replay(store, "--device=cpu", status=1).stdout.split())

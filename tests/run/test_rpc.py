@@ -54,7 +54,8 @@ def test_files_and_memory(project, client, version, loader):
 @EACH_LOADER
 @pytest.mark.gpu_kit("host services")
 def test_the_old_end_gets_the_status_and_exits_by_a_call(project, client, loader):
-    project.ptxtool("run", *LOADERS[loader], client(19), "none", status=107, timeout=60)
+    endless = ["-DENDLESS"] * (loader != "driver")  # the stand-in would wait for the kernel
+    project.ptxtool("run", *LOADERS[loader], client(19, *endless), "none", status=107, timeout=60)
 
 
 @pytest.mark.parametrize(

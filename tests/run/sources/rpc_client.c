@@ -114,8 +114,13 @@ __gpu_kernel void _start(int argc, char **argv, char **envp, int *status) {
 
 #if VERSION == 19
 __gpu_kernel void _end(int status) {
-  begin(EXIT), exchange(0, 0), exchange(status ? status + 100 : 0, 0);
+  begin(EXIT), exchange(0, 0);
+  OWN[0] = status ? status + 100 : 0;
+  __nvvm_membar_sys();
+  CLIENT.outbox[PORT] = !CLIENT.outbox[PORT];
+#ifdef ENDLESS
   for (;;) wait();
+#endif
 }
 #else
 __gpu_kernel void _end(void) {}
