@@ -112,7 +112,7 @@ def _cuda_flags(toolkit: Toolkit, libc: bool) -> list[str]:
     flags += ["--cuda-path=/nonexistent", f"-resource-dir={resources}"]
     flags += [f"-cxx-isystem{cuda_headers.AROUND_THE_WRAPPERS}"]
     flags += _common_flags("cuda", toolkit.ptx_version, libc)
-    flags += ["--include=__clang_cuda_runtime_wrapper.h"]
+    flags += ["--include=__clang_cuda_runtime_wrapper.h", "-Wno-cuda-compat"]
     # Given a version that it knows, clang has <<<...>>> call the runtime as it is since CUDA 10.
     flags += ["-Xclang=-target-sdk-version=12.0", *cuda_headers.version_macros(toolkit)]
     flags += [f"-cxx-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]

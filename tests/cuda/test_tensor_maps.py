@@ -43,6 +43,12 @@ def test_any_other_on_the_stack_is_refused(project, build_type, kernel):
     assert "tensor map in local memory" in said and "__grid_constant__" in said
 
 
+def test_cutlass_needs_no_stack_in_a_module(project):
+    source = PROGRAMS / "hopper_gemm.cu"
+    project.ptxtool("compile", source, "-o", "k.o", "--arch=90a", "--", "-DNDEBUG")
+    assert b"gemm" in project.link("k.cubin", "k.o", "--max-stack=0").read_bytes()
+
+
 @pytest.fixture(scope="module")
 def hopper_gemm(tmp_path_factory):
     program = tmp_path_factory.mktemp("hopper") / "gemm"
