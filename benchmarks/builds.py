@@ -8,10 +8,10 @@ from pathlib import Path
 import library_sources
 from commands import CORES, CUDA, Outcome, run
 
-from ptxtool.files import package_folders
+from ptxtool.driver.cuda_headers import WITHOUT_CURAND
 from ptxtool.formats.cubin import read_cubin
 from ptxtool.formats.elf import Elf
-from ptxtool.toolkit.cuda_headers import WITHOUT_CURAND
+from ptxtool.support.files import package_folders
 
 CLANG = "clang++-22"
 _START = "cmake_minimum_required(VERSION 3.25)\nproject(benchmark {})\n"

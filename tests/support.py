@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from gpu_kit import recorder
 
-from ptxtool.files import package_folders
-from ptxtool.gpus import installed_architectures
+from ptxtool.support.files import package_folders
+from ptxtool.target.gpus import installed_architectures
 
 ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -1,6 +1,6 @@
 import random
 
-from ptxtool.graphs import components, reach
+from ptxtool.support.graphs import components, reach
 
 
 def test_components_are_the_mutually_reachable_nodes_with_callees_first():

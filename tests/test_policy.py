@@ -6,8 +6,8 @@ import re
 import pytest
 from support import ROOT
 
-from ptxtool.errors import InputError
 from ptxtool.policy import Policy, load_policies, policy_for
+from ptxtool.support.errors import InputError
 
 SAMPLE = """\
 # Our build types

@@ -1,5 +1,5 @@
 # sh compile.sh PTXTOOL CLANG COMMAND... runs a compile without starting Python, unless clang
-# refuses its thread_local variables. ptxtool/compile/thread_local.py then takes over.
+# refuses its thread_local variables. ptxtool/driver/thread_local.py then takes over.
 ptxtool=$1 clang=$2
 shift 2
 log=$("$@" 2>&1)

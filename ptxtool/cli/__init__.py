@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 from ptxtool import __version__
-from ptxtool.errors import InternalError, ToolError, UsageError, message, suggestion
+from ptxtool.support.errors import InternalError, ToolError, UsageError, message, suggestion
 
 COMMANDS = {
     "compile": "compile C, C++, CUDA C++ or LLVM IR to bitcode",

@@ -2,12 +2,12 @@
 
 import argparse
 
-from ptxtool.arch import Arch
 from ptxtool.cli.options import Parser
 from ptxtool.cli.response_files import opened
 from ptxtool.cmake.launcher import job_of
-from ptxtool.compile.driver import compile_object, run_clang
-from ptxtool.process import run
+from ptxtool.driver.driver import compile_object, run_clang
+from ptxtool.support.process import run
+from ptxtool.target.arch import Arch
 
 
 def main(argv: list[str]) -> int:

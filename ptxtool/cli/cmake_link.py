@@ -12,8 +12,8 @@ from pathlib import Path
 
 from ptxtool.cli import link, linker_flags
 from ptxtool.cli.response_files import with_response_files
-from ptxtool.errors import UsageError
 from ptxtool.inputs import search
+from ptxtool.support.errors import UsageError
 
 OWN_START, OWN_END = "--end-of-host-flags", "--end-of-own-flags"
 _INPUT_SUFFIXES = (".o", ".a", ".bc", ".ll", ".ptx", ".cubin")

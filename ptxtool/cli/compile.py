@@ -3,13 +3,13 @@ may be clang's or nvcc's."""
 
 from pathlib import Path
 
-from ptxtool.arch import parse_targets
 from ptxtool.cli.options import Parser
 from ptxtool.cli.response_files import opened
-from ptxtool.compile import nvcc_flags
-from ptxtool.compile.command import COMPILERS
-from ptxtool.compile.source import compile_source
+from ptxtool.driver import nvcc_flags
+from ptxtool.driver.command import COMPILERS
+from ptxtool.driver.source import compile_source
 from ptxtool.policy import policy_for
+from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit.cuda import find_toolkit
 
 

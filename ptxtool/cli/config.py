@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from ptxtool.cli.options import Parser
-from ptxtool.files import DATA_ROOT
+from ptxtool.support.files import DATA_ROOT
 
 
 def entry_files() -> Path:
@@ -31,10 +31,11 @@ def _offload_flags(step: str) -> str:
 def _compile_flags(language: Literal["c", "c++", "cuda"]) -> str:
     import shlex
 
+    from ptxtool.driver.flags import language_flags
     from ptxtool.toolkit import clang
     from ptxtool.toolkit.cuda import find_toolkit
 
-    return shlex.join(clang.language_flags(clang.find_clang(), language, find_toolkit()))
+    return shlex.join(language_flags(clang.find_clang(), language, find_toolkit()))
 
 
 QUESTIONS = {

@@ -9,11 +9,8 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ptxtool.arch import parse_targets
 from ptxtool.cli import linker_flags
 from ptxtool.cli.options import Parser, positive, size
-from ptxtool.errors import UsageError, message, suggestion
-from ptxtool.files import write_atomically
 from ptxtool.inputs import search
 from ptxtool.link.driver import link
 from ptxtool.link.job import (
@@ -26,6 +23,9 @@ from ptxtool.link.job import (
     Source,
 )
 from ptxtool.policy import policy_for
+from ptxtool.support.errors import UsageError, message, suggestion
+from ptxtool.support.files import write_atomically
+from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.cuda import find_toolkit
 
@@ -212,7 +212,7 @@ def _sources(args: argparse.Namespace, ordered: Sequence[str], defaults: bool) -
 
 
 def _write_depfile(path: Path, output: Path, inputs: Sequence[Path]) -> None:
-    from ptxtool.compile.depfiles import escaped
+    from ptxtool.driver.depfiles import escaped
 
     files = (escaped(str(file.absolute())) for file in inputs)
     rule = " \\\n  ".join([f"{escaped(str(output))}:", *files])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ptxtool.cli.response_files import with_response_files
-from ptxtool.errors import UsageError, message
+from ptxtool.support.errors import UsageError, message
 
 # These ask for what every link does, or they concern compiling or a host's executable format.
 _HARMLESS = re.compile(

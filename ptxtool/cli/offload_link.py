@@ -6,8 +6,8 @@ from ptxtool.link.job import Job
 from ptxtool.offload.command import Command
 from ptxtool.offload.driver import link_program
 from ptxtool.offload.installation import Installation, calling_installation
-from ptxtool.process import run
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.process import run
+from ptxtool.support.scratch import scratch_folder
 from ptxtool.toolkit.cuda import find_toolkit
 
 _NOT_A_DEVICE_LINK = ("--help", "--help-hidden", "--version", "--dry-run", "--override-image")

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NoReturn
 
-from ptxtool.errors import UsageError, message
+from ptxtool.support.errors import UsageError, message
 
 
 class Parser(argparse.ArgumentParser):

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ptxtool.errors import InputError, message
-from ptxtool.files import read_input
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.files import read_input
 
 MAX_BYTES = 64 << 20  # of all the files together
 MAX_FILES = 10_000

@@ -9,14 +9,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NoReturn
 
-from ptxtool.arch import Arch
 from ptxtool.cli.options import Parser, positive, size
-from ptxtool.errors import UsageError
-from ptxtool.gpus import CudaDriver, installed_architectures
-from ptxtool.run.device import DEVICES, Geometry, Limits, checks_races, open_device
-from ptxtool.run.host import program as host
-from ptxtool.run.image import LoadableImage
+from ptxtool.cudahost import program as host
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Geometry, Limits, checks_races
+from ptxtool.run.choice import DEVICES, open_device
 from ptxtool.run.program import run_program
+from ptxtool.support.errors import UsageError
+from ptxtool.target.arch import Arch
+from ptxtool.target.gpus import CudaDriver, installed_architectures
 
 _HOSTS_HEAP = 8 << 20  # the driver's default
 

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ptxtool.cmake.launcher import OWN_START
-from ptxtool.compile import nvcc_flags
-from ptxtool.errors import UsageError
-from ptxtool.files import write_atomically
+from ptxtool.driver import nvcc_flags
+from ptxtool.support.errors import UsageError
+from ptxtool.support.files import write_atomically
 
 _FLAGS = re.compile(r"\$\((PTX_(?:C|CXX|CUDA)_\w+)\)")
 

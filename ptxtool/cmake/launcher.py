@@ -1,4 +1,4 @@
-"""Read a compile command that CMake wrote, as a job for `ptxtool.compile`.
+"""Read a compile command that CMake wrote, as a job for `ptxtool.driver`.
 
 The command is plain clang, for the target's first architecture, so that editors can use it.
 """
@@ -7,11 +7,12 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.arch import Arch
-from ptxtool.compile.command import Compile, flattened, grouped
-from ptxtool.errors import UsageError
+from ptxtool.devicelib.flags import Language
+from ptxtool.driver.command import Compile, flattened, grouped
+from ptxtool.driver.flags import arch_flags
 from ptxtool.legalize.marks import OBJECTS_IN_PLACE
-from ptxtool.toolkit.clang import Language, arch_flags
+from ptxtool.support.errors import UsageError
+from ptxtool.target.arch import Arch
 
 # CompileFlags.cmake puts our flags between these two, which clang takes.
 OWN_START, OWN_END = "--start-no-unused-arguments", "--end-no-unused-arguments"

@@ -6,16 +6,18 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ptxtool.arch import parse_targets
-from ptxtool.files import write_atomically
+from ptxtool.devicelib.flags import Language
+from ptxtool.driver.flags import arch_flags, language_flags, policy_flags
 from ptxtool.legalize import marks
 from ptxtool.policy import BUILT_IN, policy_for
+from ptxtool.support.files import write_atomically
+from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit import clang
 from ptxtool.toolkit.cuda import Toolkit
 
 Settings = dict[str, Sequence[str]]
 
-_LANGUAGES: dict[str, clang.Language] = {"C": "c", "CXX": "c++", "CUDA": "cuda"}
+_LANGUAGES: dict[str, Language] = {"C": "c", "CXX": "c++", "CUDA": "cuda"}
 _NO_BUILD_TYPE = "NOCONFIG"  # CMake's own word for it
 
 
@@ -36,10 +38,10 @@ def tools(toolkit: Toolkit, launchers: Path, host: str) -> Settings:
     }
     for name, language in _LANGUAGES.items():
         for suffix, libc in (("", True), ("_NO_LIBC", False)):
-            flags = clang.language_flags(compiler, language, toolkit, libc=libc, host=host)
+            flags = language_flags(compiler, language, toolkit, libc=libc, host=host)
             settings[f"{name}_FLAGS{suffix}"] = flags
         for arch in toolkit.architectures:
-            settings[f"{name}_FLAGS_{arch}"] = clang.arch_flags(language, arch)
+            settings[f"{name}_FLAGS_{arch}"] = arch_flags(language, arch)
     return settings
 
 
@@ -63,7 +65,7 @@ def policies(configs: Sequence[str], user_file: Path | None) -> Settings:
         policy = policy_for(build_type, user_file)
         settings[f"{config}_CONDITION"] = [f"$<CONFIG:{build_type}>"]
         settings[f"{config}_POLICY"] = [policy.name]
-        settings[f"{config}_POLICY_FLAGS"] = clang.policy_flags(policy)
+        settings[f"{config}_POLICY_FLAGS"] = policy_flags(policy)
         settings[f"{config}_TYPE_FLAGS"] = marks.type_flags(keep=policy.debug_info == "full")
         settings["KEPT_TYPE_FLAGS"] = marks.type_flags(keep=True)
         settings[f"{config}_OPTIMISED"] = [str(policy.speed_level > 0)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from ptxtool.errors import InputError, message
+from ptxtool.support.errors import InputError, message
 
 MAGIC = b"\x10\xff\x10\xad"
 _VERSION = 1

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ptxtool.errors import InputError, message
+from ptxtool.support.errors import InputError, message
 
 MAGIC = b"\x7fELF"
 _EM_CUDA = (190).to_bytes(2, "little")

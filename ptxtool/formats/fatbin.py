@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ptxtool.errors import InputError, message
 from ptxtool.formats.elf import Elf
+from ptxtool.support.errors import InputError, message
 
 MAGIC = b"\x50\xed\x55\xba"
 MAX_PAYLOAD = 1 << 30

@@ -3,7 +3,7 @@
 import io
 import re
 
-from ptxtool.errors import InputError, message
+from ptxtool.support.errors import InputError, message
 
 
 def decode(data: bytes, name: str) -> str:

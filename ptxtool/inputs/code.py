@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
+from ptxtool.target.arch import Arch
 
 _BEST_LAST = ("ptx", "cubin", "ll", "bitcode")
 

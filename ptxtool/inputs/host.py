@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ptxtool.errors import InputError, message
 from ptxtool.formats import elf
+from ptxtool.support.errors import InputError, message
 
 _CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
 _EMBEDDED = "llvm.embedded.object"  # in host bitcode, the variable that becomes that section
@@ -51,7 +51,7 @@ def _of_elf(data: bytes, name: str) -> Cargo:
 
 def _of_bitcode(data: bytes, name: str) -> Cargo:
     """With -flto the host's code is bitcode too, and only LLVM can read its variables."""
-    from ptxtool.cache import Cache, digest, key_of
+    from ptxtool.support.cache import Cache, digest, key_of
     from ptxtool.workers.pool import Crash, Workers
 
     cache, key = Cache(), key_of("cargo of host bitcode", digest(data))

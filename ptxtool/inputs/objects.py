@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
-from ptxtool.files import read_input
 from ptxtool.formats import archive, bitcode, container, elf, fatbin
 from ptxtool.inputs import host
 from ptxtool.inputs.code import DeviceCode, Object
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.files import read_input
+from ptxtool.target.arch import Arch
 
 MAX_INPUT_BYTES = 2 << 30
 BITCODE_MAGICS = bitcode.MAGICS

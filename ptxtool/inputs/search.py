@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.errors import InputError, message
+from ptxtool.support.errors import InputError, message
 
 # What these stand for on a host is part of the default library here, or absent from any GPU.
 _IN_DEFAULT_LIBRARY = {"c", "m", "c++", "c++abi", "stdc++", "gcc", "gcc_s", "atomic"}
@@ -44,7 +44,7 @@ def is_only_the_hosts(name: str, folders: Sequence[Path]) -> bool:
         return False
     from shutil import which
 
-    from ptxtool.process import run
+    from ptxtool.support.process import run
 
     asked = (["cc", f"-print-file-name=lib{name}{suffix}"] for suffix in (".so", ".a"))
     return bool(which("cc")) and any(run(each).stdout.startswith("/") for each in asked)

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
-from ptxtool.files import read_input
 from ptxtool.formats import archive, container
 from ptxtool.formats.bitcode import MAGICS as BITCODE_MAGICS
 from ptxtool.formats.elf import MAGIC as ELF_MAGIC
@@ -15,6 +12,9 @@ from ptxtool.formats.elf import Elf, refusing_damage
 from ptxtool.formats.fatbin import MAGIC, is_fatbin, read_fatbin
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import MAX_INPUT_BYTES, code_in
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.files import read_input
+from ptxtool.target.arch import Arch
 
 _MAGICS = (*BITCODE_MAGICS, container.MAGIC, ELF_MAGIC)
 _PTX_FILE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s", re.S)

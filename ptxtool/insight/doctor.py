@@ -11,13 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool import __version__, drivers
-from ptxtool.arch import LLVM_MAJOR, Arch, require_supported
-from ptxtool.cache import cache_dir, size_limit
-from ptxtool.errors import InputError, ToolError, message
+from ptxtool import __version__
 from ptxtool.insight import trial
-from ptxtool.process import run
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.cache import cache_dir, size_limit
+from ptxtool.support.errors import InputError, ToolError, message
+from ptxtool.support.process import run
+from ptxtool.support.scratch import scratch_folder
+from ptxtool.target import drivers
+from ptxtool.target.arch import LLVM_MAJOR, Arch, require_supported
 from ptxtool.toolkit.clang import builtin_clang, find_clang
 from ptxtool.toolkit.cuda import INSTALL_CUDA_12, Toolkit, find_toolkit
 from ptxtool.workers.pool import Crash, Workers
@@ -120,8 +121,8 @@ def _driver_for(toolkit: Toolkit) -> drivers.Release:
 
 
 def _gpu() -> Result:
-    from ptxtool.gpus import CudaDriver, installed_architectures
     from ptxtool.run import Module, NoGpu
+    from ptxtool.target.gpus import CudaDriver, installed_architectures
 
     try:
         with Module(_EMPTY_PTX, device="gpu", stack_size=1024, heap_size=1 << 20) as module:

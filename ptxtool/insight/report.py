@@ -5,18 +5,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ptxtool import drivers
-from ptxtool.arch import Arch
-from ptxtool.cache import Cache
-from ptxtool.demangle import demangle
-from ptxtool.errors import message, warn
+from ptxtool.device.occupancy import occupancy
 from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.formats.ptx.file import read_ptx
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.insight.contents import read_contents
-from ptxtool.occupancy import occupancy
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import KERNEL
+from ptxtool.support.cache import Cache
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import message, warn
+from ptxtool.target import drivers
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.assemble import Ptx, TooNewError, assembled_kernels
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 from ptxtool.workers.pool import Workers

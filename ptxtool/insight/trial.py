@@ -4,9 +4,9 @@ import sys
 from array import array
 from pathlib import Path
 
-from ptxtool.errors import InputError, ToolError, message
-from ptxtool.process import run
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.errors import InputError, ToolError, message
+from ptxtool.support.process import run
+from ptxtool.support.scratch import scratch_folder
 from ptxtool.toolkit.cuda import find_toolkit
 
 # It needs CUDA's headers, libdevice, shared memory and a barrier.
@@ -22,7 +22,7 @@ _THREADS = 32
 
 
 def build_and_run() -> str:
-    from ptxtool.gpus import installed_architectures
+    from ptxtool.target.gpus import installed_architectures
 
     toolkit = find_toolkit()
     known = {arch.number for arch in toolkit.architectures}

@@ -2,10 +2,10 @@
 
 import re
 
-from ptxtool.cache import digest
 from ptxtool.ir.globals import Global
 from ptxtool.ir.lines import Lines, lines_of, without_lines
 from ptxtool.ir.module import IrModule
+from ptxtool.support.cache import digest
 
 # What LLVM numbers or names across the whole module: nodes, attribute groups and struct types.
 _SHARED = re.compile(r'[!#]\d+|%(?:[a-zA-Z_$.][-\w$.]*|"[^"]*")')

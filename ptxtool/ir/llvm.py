@@ -7,12 +7,12 @@ from typing import Any
 
 import llvmlite.binding as binding
 
-from ptxtool.arch import TRIPLE
 from ptxtool.ir.globals import is_intrinsic
 from ptxtool.ir.layout import Extent
 from ptxtool.ir.module import HEADER, IrModule
 from ptxtool.ir.syntax import NAME, seal
 from ptxtool.ir.values import Attributes
+from ptxtool.target.arch import TRIPLE
 
 Native = Any  # a module inside LLVM
 Machine = Any  # LLVM's description of one GPU

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from ptxtool.arch import TRIPLE
 from ptxtool.ir.constants import Address, NotAnAddressError, aliasee, evaluate
 from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Data, Global, Variable, is_intrinsic
@@ -13,6 +12,7 @@ from ptxtool.ir.metadata import Metadata
 from ptxtool.ir.syntax import replace_globals, unquote
 from ptxtool.ir.types import Type
 from ptxtool.ir.values import Attributes, Operand
+from ptxtool.target.arch import TRIPLE
 
 DATA_LAYOUT = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
 HEADER = f'target datalayout = "{DATA_LAYOUT}"\ntarget triple = "{TRIPLE}"\n'

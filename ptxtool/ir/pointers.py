@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ptxtool.graphs import reach
 from ptxtool.ir.constants import space_behind
 from ptxtool.ir.function import Function
 from ptxtool.ir.instructions import Call, Instruction
 from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, LOCAL
 from ptxtool.ir.values import Operand
+from ptxtool.support.graphs import reach
 
 _PASS_IT_ON = ("getelementptr", "select", "phi", "addrspacecast")
 

@@ -3,57 +3,60 @@
 from collections.abc import Callable, Iterable
 
 from ptxtool.ir.module import IrModule
-from ptxtool.legalize import (
+from ptxtool.legalize import unsupported
+from ptxtool.legalize.calls import (
     always_inline,
-    atomics,
     by_value,
     call_results,
-    computed_goto,
-    constructors,
-    conversions,
-    copies,
-    cuda_atomics,
-    cycles,
-    dead_blocks,
-    debug_info,
-    debug_places,
-    denormals,
-    directives,
     driver_printf,
     exceptions,
-    fast_math,
-    fixed_point,
-    host_habits,
-    host_layout,
-    indices,
-    initializers,
     kernel_parameters,
-    lanes,
-    large_tables,
-    math,
-    names,
-    narrow_stores,
-    odd_widths,
-    openmp,
     packed,
     plain_printf,
     prototypes,
-    reflection,
     result_stores,
-    shared_memory,
-    shifts,
-    sign_bits,
     signatures,
+    unions,
+    variadics,
+)
+from ptxtool.legalize.debug import debug_info, debug_places, host_layout
+from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.flow import computed_goto, dead_blocks
+from ptxtool.legalize.memory import (
+    atomics,
+    copies,
+    cuda_atomics,
+    narrow_stores,
+    shared_memory,
     stack,
     tensor_maps,
     thread_local,
-    unions,
-    unsupported,
-    variadics,
     wide_accesses,
 )
-from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.numbers import (
+    conversions,
+    denormals,
+    fast_math,
+    fixed_point,
+    lanes,
+    math,
+    odd_widths,
+    shifts,
+    sign_bits,
+)
 from ptxtool.legalize.setting import Setting
+from ptxtool.legalize.symbols import (
+    constructors,
+    cycles,
+    directives,
+    host_habits,
+    indices,
+    initializers,
+    large_tables,
+    names,
+    openmp,
+    reflection,
+)
 
 OfAnInput = tuple[Callable[[IrModule], Iterable[Finding] | None], ...]
 OfAPartition = tuple[Callable[[IrModule, Setting], None], ...]

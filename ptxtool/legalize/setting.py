@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
 from ptxtool.ir import llvm
+from ptxtool.target.arch import Arch
 
 
 class Setting(NamedTuple):

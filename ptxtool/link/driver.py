@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.cache import Cache
-from ptxtool.errors import warn
-from ptxtool.files import write_atomically
 from ptxtool.inputs.objects import Input
 from ptxtool.link.check.checks import check
 from ptxtool.link.codegen.schedule import compile_all
@@ -16,6 +13,9 @@ from ptxtool.link.resolve.naming import assign_names
 from ptxtool.link.resolve.resolver import default_targets, resolve
 from ptxtool.link.split.plan import plan
 from ptxtool.prepare.preparer import Preparer
+from ptxtool.support.cache import Cache
+from ptxtool.support.errors import warn
+from ptxtool.support.files import write_atomically
 from ptxtool.workers.pool import Workers
 
 

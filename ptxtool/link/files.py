@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.errors import InputError, ToolError
 from ptxtool.inputs import objects
 from ptxtool.inputs.objects import Input
 from ptxtool.link.job import Job
+from ptxtool.support.errors import InputError, ToolError
 
 Inputs = Sequence[tuple[Input, bool]]  # each with whether an archive is linked whole
 

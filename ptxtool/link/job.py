@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Target
 from ptxtool.policy import Policy
+from ptxtool.target.arch import Target
 from ptxtool.toolkit.cuda import Toolkit
 
 IMAGE_FORMATS = ("ptx", "cubin", "fatbin")

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.arch import LLVM_MAJOR
-from ptxtool.cache import remembered
-from ptxtool.errors import InputError, message
 from ptxtool.inputs.search import find_file
 from ptxtool.offload import flags
 from ptxtool.offload.installation import Installation, installation_of
-from ptxtool.process import run
+from ptxtool.support.cache import remembered
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.process import run
+from ptxtool.target.arch import LLVM_MAJOR
 from ptxtool.toolkit.cuda import Toolkit
 
 

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Target, require_supported
-from ptxtool.errors import InputError, LinkRefused, message, warn
 from ptxtool.formats.container import Model
 from ptxtool.inputs.objects import Input
 from ptxtool.link.driver import link
@@ -19,7 +17,9 @@ from ptxtool.offload.command import Command
 from ptxtool.offload.flags import hook_folder
 from ptxtool.offload.installation import Installation
 from ptxtool.offload.selection import select
-from ptxtool.process import run
+from ptxtool.support.errors import InputError, LinkRefused, message, warn
+from ptxtool.support.process import run
+from ptxtool.target.arch import Target, require_supported
 
 # The wrapper wants an ELF file for a CUDA image, and gives it to fatbinary unread.
 _EMPTY_ELF = struct.pack("<7s9xHHI28xH10x", b"\x7fELF\2\1\1", 1, 0, 1, 64)

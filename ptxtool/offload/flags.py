@@ -4,10 +4,10 @@ import os
 import shlex
 from pathlib import Path
 
-from ptxtool.errors import InputError, message
-from ptxtool.files import DATA_ROOT
+from ptxtool.driver import cuda_headers
 from ptxtool.legalize import marks
-from ptxtool.toolkit import cuda_headers
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.files import DATA_ROOT
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit
 
 _LTO = ("-foffload-lto", "-Wno-unknown-cuda-version")

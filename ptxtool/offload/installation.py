@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import LLVM_MAJOR, Arch
-from ptxtool.errors import InputError, message
 from ptxtool.inputs.search import find_file
-from ptxtool.process import run
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.process import run
+from ptxtool.target.arch import LLVM_MAJOR, Arch
 from ptxtool.toolkit.clang import version_of
 from ptxtool.toolkit.cuda import Toolkit, find_toolkit, wheels_of
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message, warn
 from ptxtool.formats.container import Model
 from ptxtool.inputs import host
 from ptxtool.inputs.code import Object
 from ptxtool.offload.carriers import Carrier
 from ptxtool.offload.command import Command
-from ptxtool.process import run
+from ptxtool.support.errors import InputError, message, warn
+from ptxtool.support.process import run
+from ptxtool.target.arch import Arch
 
 _STRIPS = re.compile(r"-[sx]|--?(strip-all|discard-all)")
 # Host LTO is too slow to do twice. With any of these, symbols no longer tell what was linked.

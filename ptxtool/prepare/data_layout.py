@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ptxtool.errors import InputError, message
 from ptxtool.ir import llvm
 from ptxtool.ir.layout import Layout
 from ptxtool.ir.module import DATA_LAYOUT, IrModule
 from ptxtool.ir.types import Type
+from ptxtool.support.errors import InputError, message
 
 
 def check(module: IrModule, own: str, name: str) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.cache import digest
 from ptxtool.ir.constants import NotAnAddressError, aliasee, elements
 from ptxtool.ir.digests import Digests
 from ptxtool.ir.function import Function
@@ -16,12 +14,16 @@ from ptxtool.ir.module import IrModule
 from ptxtool.ir.signature import Signature
 from ptxtool.ir.syntax import unquote
 from ptxtool.ir.types import SHARED
-from ptxtool.legalize import by_value, debug_info, directives, openmp, reflection
+from ptxtool.legalize.calls import by_value
+from ptxtool.legalize.debug import debug_info
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.requests import requests_of
+from ptxtool.legalize.symbols import directives, openmp, reflection
 from ptxtool.legalize.unsupported import is_in_start_up_section
 from ptxtool.prepare import slots, summary
 from ptxtool.prepare.summary import Hook, Need, Summary, Symbol
+from ptxtool.support.cache import digest
+from ptxtool.target.arch import Arch
 
 _LINKAGES = {
     **dict.fromkeys(("private", "internal"), summary.LOCAL),

@@ -1,6 +1,5 @@
 """PTX and cubins, which are linked as they are."""
 
-from ptxtool.errors import InputError, message
 from ptxtool.formats.elf import Elf, refusing_damage
 from ptxtool.formats.ptx.file import read_ptx
 from ptxtool.inputs.code import DeviceCode
@@ -16,6 +15,7 @@ from ptxtool.prepare.summary import (
     Summary,
     Symbol,
 )
+from ptxtool.support.errors import InputError, message
 
 
 def ptx(code: DeviceCode) -> Prepared:

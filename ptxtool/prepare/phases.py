@@ -1,13 +1,15 @@
 """Prepare one piece of device code. This runs in a worker, since damaged bitcode can kill LLVM."""
 
-from ptxtool.cache import digest
-from ptxtool.errors import InputError
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.ir.module import IrModule
-from ptxtool.legalize import by_value, large_tables, passes
+from ptxtool.legalize import passes
+from ptxtool.legalize.calls import by_value
+from ptxtool.legalize.symbols import large_tables
 from ptxtool.prepare import describe, foreign, unoptimized
 from ptxtool.prepare.reading import MAX_NESTING, read_ir
 from ptxtool.prepare.summary import Prepared
+from ptxtool.support.cache import digest
+from ptxtool.support.errors import InputError
 
 
 def prepare(code: DeviceCode, *, remarks: bool = False) -> Prepared:

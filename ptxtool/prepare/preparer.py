@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ptxtool.cache import Cache, digest, key_of
-from ptxtool.errors import InputError, InternalError, ToolError, message
 from ptxtool.inputs import objects
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.prepare.summary import Prepared
+from ptxtool.support.cache import Cache, digest, key_of
+from ptxtool.support.errors import InputError, InternalError, ToolError, message
 from ptxtool.workers.pool import Crash, Workers
 
 _BATCH_BYTES = 1 << 20

@@ -2,14 +2,14 @@
 
 import re
 
-from ptxtool.arch import LLVM_MAJOR, TRIPLE
-from ptxtool.errors import InputError, message
 from ptxtool.formats.text import decode, pasting_hint
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE
 from ptxtool.ir import llvm
 from ptxtool.ir.module import DATA_LAYOUT, IrModule
 from ptxtool.prepare import data_layout
+from ptxtool.support.errors import InputError, message
+from ptxtool.target.arch import LLVM_MAJOR, TRIPLE
 
 MAX_NESTING = 200
 

@@ -3,8 +3,8 @@
 from ptxtool.ir import llvm
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import seal
-from ptxtool.legalize import openmp
 from ptxtool.legalize.marks import AS_WRITTEN, OBJECTS_IN_PLACE
+from ptxtool.legalize.symbols import openmp
 from ptxtool.prepare.summary import REMARK_OPTIONS
 from ptxtool.workers.pool import printed_so_far
 

@@ -4,20 +4,13 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
-from ptxtool.errors import Aborted, InputError, KernelError, UsageError, message, suggestion
+from ptxtool.device.image import LoadableImage, Source
+from ptxtool.device.interface import Device, Extent, Geometry, Limits, checks_races, exit_status
 from ptxtool.run.calling import names
 from ptxtool.run.calling.arguments import Arguments
 from ptxtool.run.calling.buffers import Buffer
-from ptxtool.run.device import (
-    Device,
-    Extent,
-    Geometry,
-    Limits,
-    checks_races,
-    exit_status,
-    open_device,
-)
-from ptxtool.run.image import LoadableImage, Source
+from ptxtool.run.choice import open_device
+from ptxtool.support.errors import Aborted, InputError, KernelError, UsageError, message, suggestion
 
 Size = int | Sequence[int]
 _Found = TypeVar("_Found")

@@ -3,10 +3,10 @@
 import struct
 from collections.abc import Sequence
 
-from ptxtool.errors import InputError, message
-from ptxtool.run.device import Device, Exit, Geometry, exit_status
-from ptxtool.run.image import LoadableImage
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Device, Exit, Geometry, exit_status
 from ptxtool.run.services.clients import connected
+from ptxtool.support.errors import InputError, message
 
 _ONE_THREAD = Geometry()
 _INT, _POINTER = struct.Struct("<i").pack, struct.Struct("<Q").pack

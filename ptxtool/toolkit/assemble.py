@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.cache import Cache, key_of
-from ptxtool.errors import InputError, InternalError, message
 from ptxtool.formats.cubin import Kernel, read_cubin
 from ptxtool.policy import Policy
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.cache import Cache, key_of
+from ptxtool.support.errors import InputError, InternalError, message
+from ptxtool.support.scratch import scratch_folder
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.cuda import Toolkit
 from ptxtool.workers.pool import Crash, Workers

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import LLVM_GENERATIONS, LLVM_NEWEST_PTX, Arch
-from ptxtool.cache import remembered
-from ptxtool.errors import InputError, UsageError, message
-from ptxtool.files import package_folders
+from ptxtool.support.cache import remembered
+from ptxtool.support.errors import InputError, UsageError, message
+from ptxtool.support.files import package_folders
+from ptxtool.target.arch import LLVM_GENERATIONS, LLVM_NEWEST_PTX, Arch
 
 CLONING = "--enable-func-clone-sc"
 VERSIONS = ("12", "13")
@@ -115,7 +115,7 @@ def _locate(explicit: Path | None) -> tuple[Path, str]:
 
 
 def _ask(ptxas: Path) -> tuple[str, list[str], int, bool]:
-    from ptxtool.process import run
+    from ptxtool.support.process import run
 
     version = re.search(r"V(\d+\.\d+\.\d+)", run([ptxas, "--version"]).stdout)
     # CUDA 12 has no --list-arch, and CUDA 13's leaves out the a and f variants.

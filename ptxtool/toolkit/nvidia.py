@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
 from ptxtool.policy import Policy
-from ptxtool.process import run, unwind_when_terminated
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.process import run, unwind_when_terminated
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import CLONING, Toolkit
 
 # What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,

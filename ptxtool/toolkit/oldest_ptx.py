@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from ptxtool import drivers
-from ptxtool.arch import Arch
+from ptxtool.target import drivers
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.nvidia import Output
 
 _NAMED = re.compile(r"requires PTX ISA \.?version (\d+)\.(\d)")

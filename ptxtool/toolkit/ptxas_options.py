@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from ptxtool.errors import UsageError, message
+from ptxtool.support.errors import UsageError, message
 
 _NO_VALUE, _NUMBER, _SWITCH, _CACHING = "", r"\d{1,4}", "true|false", "[a-z]{2}"
 _PASSED_ON = {

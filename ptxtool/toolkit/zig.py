@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from ptxtool.errors import InputError, message
-from ptxtool.files import package_folders
+from ptxtool.support.errors import InputError, message
+from ptxtool.support.files import package_folders
 
 
 @cache

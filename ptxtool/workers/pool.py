@@ -20,8 +20,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
-from ptxtool.errors import InternalError, ToolError
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.errors import InternalError, ToolError
+from ptxtool.support.scratch import scratch_folder
 from ptxtool.workers import timeline
 from ptxtool.workers.slots import Release, Slots, core_count
 

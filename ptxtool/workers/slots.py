@@ -11,7 +11,7 @@ import stat
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from ptxtool.cache import cache_dir
+from ptxtool.support.cache import cache_dir
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ptxtool.cli.response_files import with_response_files
-from ptxtool.errors import InputError
+from ptxtool.support.errors import InputError
 
 SOURCES = {
     "ll": """; Un café\ntarget triple = "nvptx64-nvidia-cuda"

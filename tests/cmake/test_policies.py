@@ -4,7 +4,7 @@ import pytest
 from cmake_support import Tree, oldest_cmake
 from support import CUDA12, KERNEL
 
-from ptxtool.gpus import installed_architectures
+from ptxtool.target.gpus import installed_architectures
 
 TESTS = """
 enable_testing()

@@ -3,8 +3,8 @@
 import re
 
 import pytest
+from cudahost.kit import PROGRAMS
 from gpu_kit import recorder
-from host.kit import PROGRAMS
 from offload_support import clang, flags
 from reading import elf
 from support import CUDA, CUTLASS, GPUS, run

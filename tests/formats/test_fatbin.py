@@ -4,8 +4,8 @@ import pytest
 from run.kit import kernel, words
 from support import CUDA, run
 
-from ptxtool.errors import InputError
 from ptxtool.formats.fatbin import read_fatbin
+from ptxtool.support.errors import InputError
 
 PTX = kernel("st.u32 [%out], 5;")
 

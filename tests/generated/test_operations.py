@@ -10,8 +10,8 @@ from generated.operations import SLOT, TRIALS, table
 from gpu_kit import recorder
 from support import run
 
-from ptxtool.errors import ToolError
 from ptxtool.run import Module
+from ptxtool.support.errors import ToolError
 
 CASES = table()
 SLICES = 40  # a run with SEEDS tries them all, and any other one for each target

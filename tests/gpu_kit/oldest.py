@@ -6,7 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from ptxtool.files import package_folders
+from ptxtool.support.files import package_folders
 
 _PTXAS = package_folders("nvidia")[0] / "cu13" / "bin" / "ptxas"
 TARGETS = [("8.0", 75), ("8.0", 80), ("8.0", 90), ("8.8", 90), ("8.8", 100)]

@@ -8,8 +8,8 @@ import elftools
 from gpu_kit.shipped.store import Store
 
 import ptxtool
+from ptxtool.device.image import LoadableImage
 from ptxtool.formats.fatbin import is_fatbin, read_fatbin
-from ptxtool.run.image import LoadableImage
 
 AREAS = {"instructions", "joins", "repairs", "library", "host services", "kernels", "faults"}
 AREAS |= {"Debug", "timing"}
@@ -38,7 +38,7 @@ def size(folder):
 
 
 def shortcomings(folder):
-    from ptxtool.run.emulator.instructions.table import _RULES
+    from ptxtool.emulator.instructions.table import _RULES
 
     store = Store(folder)
     entries = [entry for group in store.groups() for entry in store.entries(group)]

@@ -7,10 +7,10 @@ import pytest
 from offload_support import Offload
 from support import run, system_tool
 
-from ptxtool.errors import InputError
 from ptxtool.formats import bitcode
 from ptxtool.formats.container import OffloadImage, pack, unpack
 from ptxtool.inputs import objects
+from ptxtool.support.errors import InputError
 
 TRIPLE = "nvptx64-nvidia-cuda"
 # Where the header, the entry and the first string keep their offsets and sizes.

@@ -7,8 +7,8 @@ import pytest
 from reading import cuobjdump
 from support import CUDA, CUDA12, run
 
-from ptxtool.errors import InputError
 from ptxtool.formats.cubin import UNBOUNDED, read_cubin
+from ptxtool.support.errors import InputError
 
 STACKED = "_Z7stackedPfi"
 TOOLKITS = {"12": CUDA12, "13": CUDA}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from support import CUDA, run, system_tool
 
-from ptxtool.arch import LLVM_GENERATIONS
+from ptxtool.device.occupancy import MULTIPROCESSORS, occupancy
 from ptxtool.formats.cubin import Kernel
-from ptxtool.occupancy import MULTIPROCESSORS, occupancy
+from ptxtool.target.arch import LLVM_GENERATIONS
 
 
 def test_against_nvidias_calculator(tmp_path):

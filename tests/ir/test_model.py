@@ -8,7 +8,7 @@ import pytest
 from round_trip import check_round_trip
 from support import ROOT
 
-from ptxtool.arch import Arch
+from ptxtool.devicelib.libraries import libraries_for
 from ptxtool.inputs import objects
 from ptxtool.ir.constants import contents
 from ptxtool.ir.layout import Layout
@@ -18,7 +18,7 @@ from ptxtool.ir.types import Type
 from ptxtool.legalize import passes
 from ptxtool.legalize.setting import Setting
 from ptxtool.prepare.phases import prepare_ir
-from ptxtool.runtime.libraries import libraries_for
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import find_toolkit
 
 BAITS = [

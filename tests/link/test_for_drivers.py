@@ -6,7 +6,7 @@ import re
 import pytest
 from support import CUDA, CUDA12, KERNEL, run
 
-from ptxtool import drivers
+from ptxtool.target import drivers
 from ptxtool.toolkit.cuda import find_toolkit
 
 CUDA_12 = {"PTXTOOL_CUDA_VERSION": "12"}

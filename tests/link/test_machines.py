@@ -6,8 +6,8 @@ import shlex
 import pytest
 from support import KERNEL, SCRIPTS, run, system_tool
 
-from ptxtool.built_once import built_once
-from ptxtool.scratch import scratch_folder
+from ptxtool.support.built_once import built_once
+from ptxtool.support.scratch import scratch_folder
 
 EMPTY = "define ptx_kernel void @k() { ret void }"
 PTXTOOL = shlex.quote(str(SCRIPTS / "ptxtool"))

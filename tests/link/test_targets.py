@@ -6,8 +6,8 @@ import pytest
 from reading import cuobjdump
 from support import CUDA, CUDA12, KERNEL
 
-from ptxtool.arch import Arch, parse_targets
 from ptxtool.formats.cubin import read_cubin
+from ptxtool.target.arch import Arch, parse_targets
 
 ARCH_SOURCE = 'extern "C" __global__ void k(int *p) { *p = __CUDA_ARCH__; }'
 EMPTY = f"{KERNEL} void k(void) {{}}"

@@ -8,9 +8,9 @@ from offload_support import Offload, Program, clang, device, flags, load_openmp
 from reading import elf, symbols
 from support import CUDA
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError
 from ptxtool.offload.installation import installation_of
+from ptxtool.support.errors import InputError
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import find_toolkit
 
 SOURCES = Path(__file__).parent / "sources"

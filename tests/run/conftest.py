@@ -2,7 +2,7 @@ import pytest
 from run.kit import SOURCES
 from support import CUDA, run
 
-from ptxtool.run.emulator import jit
+from ptxtool.emulator import jit
 
 
 @pytest.fixture(params=["quick", "hot"])

@@ -8,9 +8,9 @@ import pytest
 from run.kit import SOURCES
 from support import Project
 
-from ptxtool.errors import InputError, UsageError
+from ptxtool.device.image import LoadableImage
 from ptxtool.run import KernelError, Module
-from ptxtool.run.image import LoadableImage
+from ptxtool.support.errors import InputError, UsageError
 
 
 def build(folder, compiler="clang", build_type="Release", suffix="fatbin"):

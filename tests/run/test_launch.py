@@ -11,8 +11,8 @@ from gpu_kit.oldest import NEWEST
 from run.kit import kernel
 from support import run
 
-from ptxtool.errors import InputError, UsageError
 from ptxtool.run import KernelError, Module, launch
+from ptxtool.support.errors import InputError, UsageError
 
 PTX = f"""{NEWEST}
 .visible .global .u32 setting;

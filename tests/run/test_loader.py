@@ -50,7 +50,7 @@ def test_python_interface_through_the_driver(program, driver):
 import array, ptxtool.run
 status = array.array("i", [0])
 ptxtool.run.launch({str(program)!r}, "_start", 5, None, None, status, grid=(2, 3), shared=70000)
-print(status[0], ptxtool.gpus.installed_architectures())"""
+print(status[0], ptxtool.target.gpus.installed_architectures())"""
     output = run(sys.executable, "-c", script, env=driver).stdout
     assert "attribute 8 70000\n_start 6 1 70000\n" in output
     assert "45 [86]\n" in output

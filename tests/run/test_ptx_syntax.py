@@ -6,8 +6,8 @@ from array import array
 import pytest
 from run.kit import assembled, kernel, words
 
-from ptxtool.errors import InputError
 from ptxtool.run import KernelError, launch
+from ptxtool.support.errors import InputError
 
 CASES = {
     "cyclic initialisers": (

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from run.kit import SOURCES, built
 
-from ptxtool.errors import UsageError
 from ptxtool.run import KernelError, Module, launch
+from ptxtool.support.errors import UsageError
 
 SOURCE = """
 extern __shared__ int dynamic[];

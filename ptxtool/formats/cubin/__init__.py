@@ -4,11 +4,11 @@ import math
 import re
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
 from ptxtool.formats.cubin.functions import Attribute, Function, Parameter, read_functions
 from ptxtool.formats.cubin.stack import StackNeed, stack_need
 from ptxtool.formats.elf import Elf, refusing_damage
-from ptxtool.graphs import on_cycles, reach
+from ptxtool.support.graphs import on_cycles, reach
+from ptxtool.target.arch import Arch
 
 UNBOUNDED = math.inf
 RESERVED_SHARED = 1024  # of each block's shared memory, for the driver, since sm_80

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ptxtool.formats.cubin.functions import Attribute, Function
-from ptxtool.graphs import components, is_cycle, on_cycles
+from ptxtool.support.graphs import components, is_cycle, on_cycles
 
 MAX_STACK_SIZE = 512 << 10  # the hardware's limit
 FOR_ALLOCA = 16 << 10

@@ -4,7 +4,7 @@ import re
 
 from ptxtool.formats.ptx.declarations import NAME
 from ptxtool.formats.ptx.module import PtxModule
-from ptxtool.graphs import on_cycles
+from ptxtool.support.graphs import on_cycles
 
 CALL = re.compile(rf"\bcall(?:\.uni)?\s*(?:\([^)]*\)\s*,\s*|\s)({NAME})|\balloca\.")
 

@@ -5,11 +5,11 @@ import string
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
 from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.formats.ptx.statements import Statement, statements, without_comments
 from ptxtool.formats.text import decode, pasting_hint
+from ptxtool.support.errors import InputError, message
+from ptxtool.target.arch import Arch
 
 
 class PtxFile(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ptxtool.formats.ptx.results import with_agreed_alignments
 from ptxtool.formats.ptx.statements import Statement, identifiers, renamer, statements
-from ptxtool.graphs import components, is_cycle
+from ptxtool.support.graphs import components, is_cycle
 
 _HEADER = ("version", "target", "address_size")
 _FILE_NUMBER = re.compile(r"(\.loc\s+|\binlined_at\s+)(\d+)")

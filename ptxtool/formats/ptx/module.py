@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from ptxtool.errors import InputError
 from ptxtool.formats.ptx.declarations import NAME, Declaration, read_declarations, read_parameters
 from ptxtool.formats.ptx.literals import Unreadable
 from ptxtool.formats.ptx.statements import Statement, statements, without_comments
+from ptxtool.support.errors import InputError
 
 _FUNCTION = re.compile(
     rf"""(?:\.(?:visible|weak|extern)\s+)*\.(?:entry|func)\b\s*

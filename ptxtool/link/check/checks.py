@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ptxtool.arch import Arch
-from ptxtool.errors import LinkRefused, message
-from ptxtool.graphs import reach
-from ptxtool.legalize import names, prototypes, thread_local
+from ptxtool.legalize.calls import prototypes
 from ptxtool.legalize.finding import Finding
+from ptxtool.legalize.memory import thread_local
+from ptxtool.legalize.symbols import names
 from ptxtool.link.job import PROGRAM, Job
 from ptxtool.link.resolve.program import Definition, Program, addressed_by
 from ptxtool.prepare.summary import KERNEL, VARIABLE
+from ptxtool.support.errors import LinkRefused, message
+from ptxtool.support.graphs import reach
+from ptxtool.target.arch import Arch
 from ptxtool.workers.pool import Workers
 
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ptxtool.demangle import demangle
 from ptxtool.ir.locations import Frame, frames
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import spell
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.prepare.summary import KERNEL
+from ptxtool.support.demangle import demangle
 
 _MAX_LINES = 24
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ptxtool.errors import InputError, message, suggestion
 from ptxtool.ir import llvm
+from ptxtool.support.errors import InputError, message, suggestion
 from ptxtool.workers.pool import Crash, Workers
 
 

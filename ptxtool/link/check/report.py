@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ptxtool.demangle import demangle
-from ptxtool.errors import message
-from ptxtool.graphs import reach
-from ptxtool.legalize import exceptions, marks
+from ptxtool.devicelib.libraries import FOR_PROGRAMS, library_of, unavailable_reason
+from ptxtool.legalize import marks
+from ptxtool.legalize.calls import exceptions
 from ptxtool.legalize.finding import Finding
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.check.explain import Explainer, input_name, shown
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program
 from ptxtool.prepare.summary import KERNEL
-from ptxtool.runtime.libraries import FOR_PROGRAMS, library_of, unavailable_reason
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import message
+from ptxtool.support.graphs import reach
 
 _MAX_LISTED = 8
 

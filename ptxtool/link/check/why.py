@@ -1,11 +1,11 @@
 """Say which kernels pull a symbol in, and through which calls."""
 
-from ptxtool.demangle import demangle
-from ptxtool.errors import message
-from ptxtool.graphs import reach
 from ptxtool.link.check.explain import Explainer, input_name, shown
 from ptxtool.link.resolve.program import Definition, Program
 from ptxtool.prepare.summary import KERNEL
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import message
+from ptxtool.support.graphs import reach
 
 
 def why(name: str, program: Program) -> str:

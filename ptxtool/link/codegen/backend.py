@@ -3,16 +3,16 @@
 from functools import partial
 from pathlib import Path
 
-from ptxtool.drivers import ptx_version, with_ptx_version
 from ptxtool.formats.ptx.merge import with_lines_only
 from ptxtool.ir import llvm
 from ptxtool.ir.syntax import spell
 from ptxtool.legalize import passes
-from ptxtool.legalize.constructors import Unevaluated
 from ptxtool.legalize.setting import Setting
+from ptxtool.legalize.symbols.constructors import Unevaluated
 from ptxtool.link.codegen.cut import cut
 from ptxtool.link.split.partitions import INTERNAL
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
+from ptxtool.target.drivers import ptx_version, with_ptx_version
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.oldest_ptx import at_oldest_version
 from ptxtool.workers.pool import printed_so_far

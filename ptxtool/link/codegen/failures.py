@@ -5,22 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 from urllib.parse import unquote as percent_decode
 
-from ptxtool.arch import Arch
-from ptxtool.demangle import demangle
-from ptxtool.errors import InputError, InternalError, message
 from ptxtool.formats.ptx.statements import IDENTIFIER
-from ptxtool.graphs import reach
 from ptxtool.ir.types import CONSTANT, SHARED
-from ptxtool.legalize.names import DISGUISE
+from ptxtool.legalize.symbols.names import DISGUISE
 from ptxtool.link.check.explain import shown
 from ptxtool.link.check.report import Report
 from ptxtool.link.codegen.backend import compile_partition
 from ptxtool.link.codegen.reproducer import write_reproducer
-from ptxtool.link.codegen.schedule import task_for
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program
-from ptxtool.link.split.plan import Part
+from ptxtool.link.split.plan import Part, task_for
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import InputError, InternalError, message
+from ptxtool.support.graphs import reach
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit import nvidia
 from ptxtool.workers.pool import Crash, Workers
 

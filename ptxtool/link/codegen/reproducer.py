@@ -6,10 +6,10 @@ import tarfile
 from pathlib import Path
 
 from ptxtool import __version__
-from ptxtool.files import write_atomically
 from ptxtool.formats import archive
 from ptxtool.inputs import objects
 from ptxtool.link.job import PROGRAM, Job
+from ptxtool.support.files import write_atomically
 
 
 def write_reproducer(job: Job) -> Path:

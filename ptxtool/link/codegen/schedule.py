@@ -3,23 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.cache import Cache, key_of
 from ptxtool.link.job import Job
-from ptxtool.link.split.plan import Part
-from ptxtool.link.split.tasks import Compiled, Task
+from ptxtool.link.split.plan import Part, task_for
+from ptxtool.link.split.tasks import Compiled
 from ptxtool.prepare.preparer import tool_identity
+from ptxtool.support.cache import Cache, key_of
 from ptxtool.workers.pool import Crash, Workers
-
-
-def task_for(job: Job, part: Part, save_as: Path | None = None) -> Task:
-    tables = {
-        taken.name: unit.tables[symbol.table_at : symbol.table_at + symbol.size]
-        for unit, piece in zip(part.units, part.recipe.slices, strict=False)
-        for name, taken in piece.taken.items()
-        if (symbol := unit.definitions[name].symbol).table_at is not None
-    }
-    texts = [unit.text for unit in part.units]
-    return Task(part.recipe, texts, tables, job.toolkit, save_as, part.stand_ins)
 
 
 def compile_all(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ptxtool.cache import Cache
-from ptxtool.demangle import demangle
-from ptxtool.errors import InputError, message
 from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.link.job import Budgets, Job
 from ptxtool.link.package.images import LinkedImage
 from ptxtool.link.split.plan import wants
+from ptxtool.support.cache import Cache
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import InputError, message
 from ptxtool.toolkit.assemble import Ptx, assembled_kernels
 from ptxtool.workers.pool import Workers
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from ptxtool.cache import Cache
-from ptxtool.errors import InputError, InternalError, message
 from ptxtool.formats.fatbin import with_trailer
 from ptxtool.link.job import Job
 from ptxtool.link.package import whole
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part, wants
 from ptxtool.link.split.tasks import PTX_ONLY, Compiled
+from ptxtool.support.cache import Cache
+from ptxtool.support.errors import InputError, InternalError, message
 from ptxtool.toolkit import nvidia, ptxas_options
 from ptxtool.workers.pool import Crash, Workers
 

@@ -4,15 +4,15 @@ optimised, so it suits any GPU and any build type that its inputs do."""
 from collections.abc import Sequence
 from functools import partial
 
-from ptxtool.arch import Target
-from ptxtool.demangle import demangle
-from ptxtool.errors import InputError, message
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.link.files import Inputs
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.resolve.symbols import SymbolTable
 from ptxtool.prepare.preparer import Preparer
+from ptxtool.support.demangle import demangle
+from ptxtool.support.errors import InputError, message
+from ptxtool.target.arch import Target
 from ptxtool.workers.pool import Crash, Workers
 
 

@@ -5,11 +5,11 @@ import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ptxtool.errors import message
 from ptxtool.link.job import Job
 from ptxtool.link.package.images import LinkedImage
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.tasks import Compiled
+from ptxtool.support.errors import message
 from ptxtool.toolkit import nvidia
 
 # Said of a variable in a cycle, which has to be declared `.extern` ahead of its definition.
@@ -92,7 +92,7 @@ def print_tool_output(job: Job, images: Sequence[LinkedImage], results: Sequence
 def _readable(text: str) -> str:
     from urllib.parse import unquote
 
-    from ptxtool.demangle import demangle
+    from ptxtool.support.demangle import demangle
 
     text = re.sub(r"\$(?:[0-9a-f]{6}\d*|host)\b", "", text)
     text = re.sub(r"\b_Z\w+", lambda name: demangle(name[0]), text)

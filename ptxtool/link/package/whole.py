@@ -7,15 +7,15 @@ registers of a kernel such as CUB's radix sort. And only there does ptxas obey `
 
 from collections.abc import Sequence
 
-from ptxtool.cache import Cache, key_of
 from ptxtool.formats.cubin.functions import Attribute, Function, read_functions
 from ptxtool.formats.elf import Elf
-from ptxtool.graphs import reach
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part
 from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import Recipe
+from ptxtool.support.cache import Cache, key_of
+from ptxtool.support.graphs import reach
 from ptxtool.toolkit import nvidia
 
 _HELPERS = "__cuda_sm70_"

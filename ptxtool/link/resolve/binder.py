@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ptxtool.graphs import reach
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.resolve import provided
 from ptxtool.link.resolve.program import Definition, Reference, Unit
 from ptxtool.link.resolve.symbols import SymbolTable
 from ptxtool.prepare.summary import LOCAL, Need
+from ptxtool.support.graphs import reach
 
 
 class Binder:

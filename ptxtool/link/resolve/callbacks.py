@@ -7,10 +7,10 @@ these; it is enough that their addresses are taken.
 
 from collections.abc import Collection, Iterator
 
-from ptxtool.graphs import reach
-from ptxtool.legalize.prototypes import may_be_called_as
+from ptxtool.legalize.calls.prototypes import may_be_called_as
 from ptxtool.link.resolve.program import Definition, addressed_by
 from ptxtool.prepare.summary import FUNCTION
+from ptxtool.support.graphs import reach
 
 TABLE = "__ptxtool_callable"
 

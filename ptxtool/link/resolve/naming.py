@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import count
 
-from ptxtool.cache import key_of
-from ptxtool.legalize import names
+from ptxtool.legalize.symbols import names
 from ptxtool.link.resolve.program import Definition, Program
 from ptxtool.prepare.summary import KERNEL, LOCAL
+from ptxtool.support.cache import key_of
 
 
 def assign_names(program: Program, exports: Collection[str]) -> Iterator[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ptxtool.arch import Target
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.link.resolve.tables import KEEP_TABLE
 from ptxtool.prepare.summary import ALIAS, Prepared, Symbol
+from ptxtool.target.arch import Target
 
 
 class Unit:

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from ptxtool.arch import Arch, Target, require_supported
-from ptxtool.gpus import installed_architectures
 from ptxtool.inputs import objects
 from ptxtool.legalize.library_calls import LIBM, library_names
 from ptxtool.link.files import Inputs
@@ -17,6 +15,8 @@ from ptxtool.link.resolve.symbols import SymbolTable
 from ptxtool.link.resolve.walk import Walk
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import ALIAS, FUNCTION, KERNEL, Hook
+from ptxtool.target.arch import Arch, Target, require_supported
+from ptxtool.target.gpus import installed_architectures
 
 
 def default_targets(job: Job, inputs: Inputs, prepare: Preparer) -> list[Target]:
@@ -63,7 +63,7 @@ class _Resolver:
         if has_main:
             self._table.extract(["_start"])
         if has_main and "_start" not in winners and self._job.start_files:
-            from ptxtool.runtime.libraries import startup_object
+            from ptxtool.devicelib.libraries import startup_object
 
             self._table.load(objects.read(startup_object()).objects[0].code, ours=True)
         return has_main or "_start" in winners
@@ -135,7 +135,7 @@ class _Resolver:
         return table.extract(names, ours=True) | self._from_libdevice(names)
 
     def _offer_libraries(self, names: list[str]) -> None:
-        from ptxtool.runtime import libraries
+        from ptxtool.devicelib import libraries
 
         extra: tuple[str, ...] = (
             libraries.FOR_PROGRAMS if self._job.failing_calls else libraries.SERVED

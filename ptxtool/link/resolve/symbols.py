@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
 from ptxtool.formats import bitcode
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.inputs.objects import COMPILE_FOR_DEVICE, Input
@@ -11,6 +9,8 @@ from ptxtool.link.files import Inputs
 from ptxtool.link.resolve.program import Definition, Unit
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import COMMON, LOCAL, STRONG
+from ptxtool.support.errors import InputError, message
+from ptxtool.target.arch import Arch
 
 _OURS_WEAK, _OURS, _REPEATED, _WEAK, _COMMON, _STRONG, _LINKER = range(7)
 

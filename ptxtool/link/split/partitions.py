@@ -7,13 +7,13 @@ needs a home as well. Homes form clusters, and clusters form partitions.
 
 from collections.abc import Sequence
 
-from ptxtool.graphs import components, reach
 from ptxtool.ir.types import SHARED
 from ptxtool.link.job import PARTITION_SIZE
 from ptxtool.link.resolve.program import Definition, Program, addressed_by
 from ptxtool.link.split.clusters import OWN, Cluster, Shelves, grouped, join
 from ptxtool.policy import Policy
 from ptxtool.prepare.summary import FUNCTION, LOCAL, VARIABLE
+from ptxtool.support.graphs import components, reach
 
 VISIBLE, INTERNAL, LENT = "visible", "internal", "lent"
 Partition = dict[Definition, str]

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.cache import digest
-from ptxtool.errors import InputError, message
 from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, SHARED
-from ptxtool.legalize import reflection
-from ptxtool.legalize.names import inside_llvm
+from ptxtool.legalize.symbols import reflection
+from ptxtool.legalize.symbols.names import inside_llvm
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program, Unit, addressed_by
 from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
 from ptxtool.link.split.slices import first_definitions, slices_of
 from ptxtool.link.split.stand_ins import StandIns
-from ptxtool.link.split.tasks import PTX_ONLY, Recipe
+from ptxtool.link.split.tasks import PTX_ONLY, Recipe, Task
 from ptxtool.prepare.summary import FUNCTION, KERNEL, REMARK_OPTIONS
+from ptxtool.support.cache import digest
+from ptxtool.support.errors import InputError, message
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.nvidia import CLONED, EXTENSIBLE, FINISHED, RELOCATABLE
 
@@ -156,3 +157,14 @@ def _part(
         lines=stand_ins.numbers or lines,
     )
     return Part(program, recipe, list(slices), gives_ptx, stand_ins)
+
+
+def task_for(job: Job, part: Part, save_as: Path | None = None) -> Task:
+    tables = {
+        taken.name: unit.tables[symbol.table_at : symbol.table_at + symbol.size]
+        for unit, piece in zip(part.units, part.recipe.slices, strict=False)
+        for name, taken in piece.taken.items()
+        if (symbol := unit.definitions[name].symbol).table_at is not None
+    }
+    texts = [unit.text for unit in part.units]
+    return Task(part.recipe, texts, tables, job.toolkit, save_as, part.stand_ins)

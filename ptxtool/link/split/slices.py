@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ptxtool.legalize.names import inside_llvm
+from ptxtool.legalize.symbols.names import inside_llvm
 from ptxtool.link.resolve.program import Definition, Unit
 from ptxtool.link.split.partitions import Partition
 

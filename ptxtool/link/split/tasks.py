@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.arch import Arch
 from ptxtool.link.split.slices import Slice
 from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.policy import Policy
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import Toolkit
 
 PTX_ONLY = "ptx only"

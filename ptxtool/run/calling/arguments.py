@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from ptxtool.device.interface import Device
 from ptxtool.formats.ptx.declarations import Declaration
 from ptxtool.run.calling.arrays import address_of, check_element, contiguous, host_array
 from ptxtool.run.calling.buffers import Buffer
-from ptxtool.run.device import Device
 
 _POINTER = re.compile(r"[*&][\w ]*$|\(\*\)")
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}

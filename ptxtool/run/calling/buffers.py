@@ -4,9 +4,9 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from ptxtool.errors import UsageError
+from ptxtool.device.interface import Device
 from ptxtool.run.calling.arrays import HostArray, address_of, contiguous, host_array
-from ptxtool.run.device import Device
+from ptxtool.support.errors import UsageError
 
 
 class Buffer:

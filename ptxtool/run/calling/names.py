@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ptxtool.demangle import demangle
+from ptxtool.support.demangle import demangle
 
 _SPELLINGS = [
     (re.compile(pattern), plain)

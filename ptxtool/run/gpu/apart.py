@@ -13,9 +13,9 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from typing import Any, cast
 
-from ptxtool.errors import InternalError, NoGpu, ToolError, UsageError
-from ptxtool.run.device import Device, Limits
-from ptxtool.run.image import LoadableImage
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Device, Limits
+from ptxtool.support.errors import InternalError, NoGpu, ToolError, UsageError
 
 _OUTPUTS = (1, 2)
 _START = (

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from ptxtool import drivers
-from ptxtool.errors import KernelError, ToolError, UsageError, message
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Geometry, Limits, Services
 from ptxtool.formats.cubin.functions import Parameter
 from ptxtool.formats.ptx.declarations import Declaration
-from ptxtool.gpus import CudaDriver
-from ptxtool.run.device import Geometry, Limits, Services
 from ptxtool.run.gpu import loading, room
-from ptxtool.run.image import LoadableImage
+from ptxtool.support.errors import KernelError, ToolError, UsageError, message
+from ptxtool.target import drivers
+from ptxtool.target.gpus import CudaDriver
 
 _EAGER, _NAP = 0.02, 0.0005  # seconds after a call without sleeping, and of each sleep
 

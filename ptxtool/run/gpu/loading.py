@@ -1,9 +1,9 @@
 """Choose what a driver gets of an image, or say why it is too old for it."""
 
-from ptxtool import drivers
-from ptxtool.arch import Arch
-from ptxtool.errors import InputError, message
-from ptxtool.run.image import LoadableImage
+from ptxtool.device.image import LoadableImage
+from ptxtool.support.errors import InputError, message
+from ptxtool.target import drivers
+from ptxtool.target.arch import Arch
 
 
 def for_the_driver(image: LoadableImage, gpu: int, driver: drivers.Release) -> bytes:

@@ -5,9 +5,9 @@ import os
 import time
 from collections.abc import Callable
 
-from ptxtool.files import private_folder
-from ptxtool.run.device import Limits
-from ptxtool.run.image import LoadableImage
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Limits
+from ptxtool.support.files import private_folder
 
 _UNSIZED_STACK = 64 << 10
 _PRINTF_BUFFER = 64 << 20  # it is a ring: the driver drops what does not fit

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from ptxtool.errors import InputError, message
-from ptxtool.run.device import Device, Services
-from ptxtool.run.image import LoadableImage
+from ptxtool.device.image import LoadableImage
+from ptxtool.device.interface import Device, Services
 from ptxtool.run.services.ports import Ports
+from ptxtool.support.errors import InputError, message
 
 _OURS = "__ptxtool_host"
 _LLVMS = {"__llvm_libc_rpc_client": 19, "__llvm_rpc_client": 22}  # the first points at its client

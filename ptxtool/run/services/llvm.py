@@ -5,11 +5,11 @@ import struct
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from ptxtool.errors import Aborted, InputError, KernelError, message
-from ptxtool.run import printf
-from ptxtool.run.device import Device, Exit
+from ptxtool.device import printf
+from ptxtool.device.interface import Device, Exit
 from ptxtool.run.services.ports import Port, Waiting
 from ptxtool.run.services.streams import STDERR, STDOUT, Streams
+from ptxtool.support.errors import Aborted, InputError, KernelError, message
 
 _OPCODES = """NOOP EXIT WRITE_TO_STDOUT WRITE_TO_STDERR WRITE_TO_STREAM WRITE_TO_STDOUT_NEWLINE
     READ_FROM_STREAM READ_FGETS OPEN_FILE CLOSE_FILE MALLOC FREE HOST_CALL ABORT FEOF FERROR

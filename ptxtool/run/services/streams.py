@@ -4,7 +4,7 @@ import ctypes
 from itertools import count
 from typing import Any
 
-from ptxtool.errors import KernelError
+from ptxtool.support.errors import KernelError
 
 STDIN, STDOUT, STDERR = 1, 2, 3  # in a handle's lowest bits
 MAX_READ = 1 << 30

@@ -14,9 +14,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ptxtool.errors import InputError, message
-from ptxtool.run import printf
+from ptxtool.device import printf
 from ptxtool.run.services.ports import Port, Waiting
+from ptxtool.support.errors import InputError, message
 
 _WORDS = struct.Struct("<8q")
 ROOM = 16 << 10

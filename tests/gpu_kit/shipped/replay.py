@@ -34,7 +34,7 @@ def main():
     from gpu_kit.shipped import report, worker
     from gpu_kit.shipped.store import Store
 
-    from ptxtool.errors import NoGpu
+    from ptxtool.support.errors import NoGpu
 
     store = Store(_KIT)
     if args.worker:

@@ -4,7 +4,7 @@ import platform
 from collections import Counter
 
 from ptxtool import __version__
-from ptxtool.gpus import CudaDriver
+from ptxtool.target.gpus import CudaDriver
 
 _COLUMNS = ("agree", "differ", "too new")
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from gpu_kit.shipped.cases import HostProgram
 from gpu_kit.shipped.timing import Timing
 
-from ptxtool import drivers
-from ptxtool.errors import InputError, ToolError
-from ptxtool.gpus import CudaDriver
+from ptxtool.device.image import LoadableImage
 from ptxtool.run.gpu.loading import for_the_driver
-from ptxtool.run.image import LoadableImage
+from ptxtool.support.errors import InputError, ToolError
+from ptxtool.target import drivers
+from ptxtool.target.gpus import CudaDriver
 
 
 class Result(NamedTuple):

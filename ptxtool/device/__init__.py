@@ -1,0 +1,1 @@
+"""What a GPU and the emulator have in common: an image, a launch and printf."""

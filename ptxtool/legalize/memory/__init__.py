@@ -1,0 +1,1 @@
+"""Loads, stores, atomics and the state spaces."""

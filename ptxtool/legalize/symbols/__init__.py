@@ -1,0 +1,1 @@
+"""Variables, names and what else a module declares."""

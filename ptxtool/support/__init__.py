@@ -1,0 +1,1 @@
+"""Errors, files, processes, the cache and graphs: what knows nothing of GPUs."""

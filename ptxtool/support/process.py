@@ -1,0 +1,45 @@
+"""Run another program."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ptxtool.support.errors import InputError
+
+
+def unwind_when_terminated() -> None:
+    """Lets a process stop what it has started, and remove its scratch files."""
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    capture: bool = True,
+    env: Mapping[str, str] | None = None,
+    overriding: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[str]:
+    """With `capture`, stdout of the result holds all that the program printed. `env` has
+    defaults for its environment, and `overriding` what wins over ours."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            stdout=subprocess.PIPE if capture else None,
+            stderr=subprocess.STDOUT if capture else None,
+            encoding="utf-8",
+            errors="replace",
+            env={**(env or {}), **os.environ, **(overriding or {})} if env or overriding else None,
+        )
+    except OSError as error:
+        raise InputError(f"cannot run {command[0]}: {error.strerror}") from None
+    if done.returncode == -signal.SIGXFSZ:
+        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    return done

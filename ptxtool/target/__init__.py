@@ -1,0 +1,1 @@
+"""Architectures, drivers, this machine's GPUs, and what fits on one."""
