@@ -8,7 +8,7 @@ from pathlib import Path
 from ptxtool.support.errors import InputError, message
 
 _MAX_LINKS = 40
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 # A wheel holds cmake/ and toolchains/ inside the package; a checkout holds them beside it.
 DATA_ROOT = _PACKAGE / "data" if (_PACKAGE / "data" / "toolchains").is_dir() else _PACKAGE.parent
 

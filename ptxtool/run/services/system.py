@@ -2,7 +2,7 @@
 
 A packet starts with eight words, and bytes follow. The client sends the number of bytes, a call
 and its arguments. The answer is a result or minus an errno, and any bytes. The numbers are those
-of runtime/src/host.h; programs that users keep have them, so they never change.
+of devicelib/src/host.h; programs that users keep have them, so they never change.
 """
 
 import errno
