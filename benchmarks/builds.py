@@ -8,7 +8,7 @@ from pathlib import Path
 import library_sources
 from commands import CORES, CUDA, Outcome, run
 
-from ptxtool.driver.cuda_headers import WITHOUT_CURAND
+from ptxtool.driver.headers.folders import WITHOUT_CURAND
 from ptxtool.formats.cubin import read_cubin
 from ptxtool.formats.elf import Elf
 from ptxtool.support.files import package_folders

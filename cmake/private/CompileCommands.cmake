@@ -3,12 +3,13 @@
 
 function(_pyptx_export_compile_commands target)
   get_property(wanted TARGET "${target}" PROPERTY EXPORT_COMPILE_COMMANDS)
-  get_property(languages TARGET "${target}" PROPERTY _PyPTX_LANGUAGES)
-  if(NOT wanted OR NOT (CMAKE_GENERATOR MATCHES "Makefiles" OR "PTX_CUDA" IN_LIST languages))
+  if(NOT wanted)
     return()
   endif()
   if(NOT TARGET pyptx_compile_commands)
-    set(mend "${PyPTX_EXECUTABLE}" cmake-commands "${CMAKE_BINARY_DIR}" "${CMAKE_PTX_C_COMPILER}")
+    _pyptx_toolkit_option(toolkit)
+    set(mend "${PyPTX_EXECUTABLE}" compile-commands "${CMAKE_BINARY_DIR}" ${toolkit}
+      -o "${CMAKE_BINARY_DIR}/compile_commands.json" "--clang=${CMAKE_PTX_C_COMPILER}")
     if(CMAKE_GENERATOR MATCHES "Makefiles") # which may have written no file to depend on
       add_custom_target(pyptx_compile_commands COMMAND ${mend} VERBATIM)
     else()

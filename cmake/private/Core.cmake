@@ -11,6 +11,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/CompileCommands.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Standards.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Launcher.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/LinkFlags.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/CudaLanguage.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Tests.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Finish.cmake")
 

@@ -1,4 +1,4 @@
-# Offload LTO: host targets whose sources the user's clang compiles for the GPU as well.
+# Offload LTO: host targets whose sources are compiled for the GPU as well.
 #
 # A target that asks for it passes its GPUs and its programming model on to the libraries that it
 # links. Then each of them gets its flags, once (OffloadFlags.cmake).
@@ -16,29 +16,47 @@ function(_pyptx_finish_offload)
   foreach(target IN LISTS involved)
     _pyptx_add_offload_flags("${target}" "${enabled}")
   endforeach()
-  _pyptx_run_offload_tests("${enabled}")
-endfunction()
-
-# Started directly, a program whose device code is wrong could pass by falling back to the host.
-# Its tests may be about host code too, so no policy disables them.
-function(_pyptx_run_offload_tests enabled)
   _pyptx_directories(directories)
   set(programs "")
   foreach(directory IN LISTS directories)
     get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
-      get_property(type TARGET "${target}" PROPERTY TYPE)
-      if(type STREQUAL "EXECUTABLE")
-        _pyptx_dependencies(libraries "${target}" LINKED)
-        foreach(part IN LISTS target libraries)
-          if(part IN_LIST enabled)
-            list(APPEND programs "${target}")
-            break()
-          endif()
-        endforeach()
-      endif()
+      _pyptx_finish_offload_user("${target}")
     endforeach()
   endforeach()
+  _pyptx_run_offload_tests("${directories}" "${programs}")
+endfunction()
+
+# Whatever links a static library takes over its device link, asked or not: it would drop the code.
+# Reads enabled and involved, and adds to programs.
+function(_pyptx_finish_offload_user target)
+  get_property(type TARGET "${target}" PROPERTY TYPE)
+  if(NOT type MATCHES "EXECUTABLE|SHARED|MODULE")
+    return()
+  endif()
+  _pyptx_dependencies(libraries "${target}" LINKED)
+  set(links FALSE)
+  foreach(part IN LISTS target libraries)
+    if(part IN_LIST involved)
+      get_property(has_code TARGET "${part}" PROPERTY _PyPTX_OFFLOAD_CODE)
+      get_property(own_type TARGET "${part}" PROPERTY TYPE)
+      if(has_code AND (part STREQUAL target OR own_type MATCHES "STATIC|OBJECT"))
+        set(links TRUE)
+      endif()
+    endif()
+    if(part IN_LIST enabled AND type STREQUAL "EXECUTABLE" AND NOT target IN_LIST programs)
+      list(APPEND programs "${target}")
+    endif()
+  endforeach()
+  if(links)
+    _pyptx_launch_offload_link("${target}")
+  endif()
+  return(PROPAGATE programs)
+endfunction()
+
+# Started directly, a program whose device code is wrong could pass by falling back to the host.
+# Its tests may be about host code too, so no policy disables them.
+function(_pyptx_run_offload_tests directories programs)
   if(NOT CMAKE_CROSSCOMPILING)
     _pyptx_test_runner(runner)
     _pyptx_runner_properties(properties)

@@ -48,14 +48,10 @@ function(_pyptx_toolkit_option out)
   return(PROPAGATE ${out})
 endfunction()
 
-# Sets _PyPTX_CLANG, _PyPTX_AR, _PyPTX_<LANG>_FLAGS and so on.
+# Sets _PyPTX_CLANG, _PyPTX_AR, _PyPTX_<LANG>_FLAGS_<gpu> and so on.
 macro(_pyptx_load_tools)
-  set(_PyPTX_host "")
-  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_NAME STREQUAL "NVPTX")
-    set(_PyPTX_host "${CMAKE_SYSTEM_PROCESSOR}")
-  endif()
   _pyptx_ask(_PyPTX_answer tools "its tools (PyPTX_CLANG, PyPTX_CUDA_PATH, PyPTX_CUDA_VERSION)"
-    "--tools=${CMAKE_BINARY_DIR}/CMakeFiles/pyptx/bin" "--host=${_PyPTX_host}")
+    "--tools=${CMAKE_BINARY_DIR}/CMakeFiles/pyptx/bin")
   cmake_language(EVAL CODE "${_PyPTX_answer}")
 endmacro()
 
@@ -67,7 +63,7 @@ macro(_pyptx_load_architectures list about)
 endmacro()
 
 # Sets _PyPTX_CONFIGS, _PyPTX_POLICY_OPTION, _PyPTX_POLICY_FILES, and for each <config>
-# _PyPTX_<config>_{POLICY,POLICY_FLAGS,TYPE_FLAGS,OPTIMISED,TESTS,CONDITION}.
+# _PyPTX_<config>_{POLICY,POLICY_FLAGS,OPTIMISED,TESTS,CONDITION}.
 macro(_pyptx_load_policies)
   get_property(_PyPTX_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   get_property(_PyPTX_nested GLOBAL PROPERTY IN_TRY_COMPILE)

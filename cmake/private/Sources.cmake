@@ -164,7 +164,7 @@ function(_pyptx_set_language path target language)
   endif()
 endfunction()
 
-# The launcher knows a source for nvcc by a definition, which does an editor's clang no harm.
+# The launcher knows the choice by a definition, which does an editor's clang no harm.
 function(_pyptx_choose_cuda_compiler path target)
   set(source SOURCE "${path}" TARGET_DIRECTORY "${target}")
   get_property(compiler ${source} PROPERTY PYPTX_CUDA_COMPILER)
@@ -174,12 +174,12 @@ function(_pyptx_choose_cuda_compiler path target)
     set(chosen "$<TARGET_PROPERTY:PYPTX_CUDA_COMPILER>") # other targets may have the source too
   endif()
   string(TOLOWER "${compiler}" known)
-  if(known STREQUAL "nvcc")
+  if(known MATCHES "^(clang|nvcc)$")
     set_property(${source} APPEND PROPERTY COMPILE_OPTIONS
-      "$<$<STREQUAL:$<LOWER_CASE:${chosen}>,nvcc>:-DPYPTX_CUDA_COMPILER=nvcc>")
-  elseif(NOT known MATCHES "^(clang)?$")
+      "$<$<STREQUAL:$<LOWER_CASE:${chosen}>,${known}>:-DPYPTX_CUDA_COMPILER=${known}>")
+  elseif(NOT known MATCHES "^(auto)?$")
     message(FATAL_ERROR
-      "${target}: PYPTX_CUDA_COMPILER is '${compiler}' for ${path}; choose clang or nvcc.")
+      "${target}: PYPTX_CUDA_COMPILER is '${compiler}' for ${path}; choose auto, clang or nvcc.")
   endif()
 endfunction()
 

@@ -1,12 +1,6 @@
-# sh compile.sh PTXTOOL CLANG COMMAND... runs a compile without starting Python, unless clang
-# refuses its thread_local variables. ptxtool/driver/thread_local.py then takes over.
+# sh compile.sh PTXTOOL CLANG COMMAND... runs a compile without starting Python. If that fails,
+# ptxtool takes over: it has another way for thread_local, and reports any error.
 ptxtool=$1 clang=$2
 shift 2
-log=$("$@" 2>&1)
-status=$?
-case $status:$log in
-  0:*) ;;
-  *"thread-local storage is not supported"*) exec "$ptxtool" cmake-compile "--clang=$clang" "$@" ;;
-esac
+log=$("$@" 2>&1) || exec "$ptxtool" cmake-compile "--clang=$clang" "$@"
 [ -z "$log" ] || printf '%s\n' "$log" >&2
-exit $status

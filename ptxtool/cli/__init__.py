@@ -12,14 +12,16 @@ COMMANDS = {
     "link": "link bitcode to PTX, a cubin, a fatbin, a program or a merged library",
     "run": "run a device program or a CUDA host program, on a GPU or on the CPU",
     "inspect": "show what an object, archive or image holds",
+    "nvcc": "compile and link as nvcc does; ptxtool-nvcc is the same",
+    "compile-commands": "turn a compilation database into one for clangd",
     "config": "print paths and flags for build systems",
     "doctor": "check the installation",
 }
 # Called by our CMake modules and by clang, not by people.
 _PLUMBING = (
-    "cmake-commands",
     "cmake-compile",
     "cmake-link",
+    "cmake-offload",
     "cmake-settings",
     "cmake-stack",
     "offload-link",
@@ -51,11 +53,20 @@ def main(argv: list[str] | None = None) -> int:
         return InternalError.status
 
 
+def nvcc() -> int:
+    return main(["nvcc", *sys.argv[1:]])
+
+
+def nvcc12() -> int:
+    """A build system asks its compiler for the version with no flags, so this is another name."""
+    return main(["nvcc", "-Xptxtool=--cuda-version=12", *sys.argv[1:]])
+
+
 def _dispatch(argv: list[str]) -> int:
     if len(argv) == 2 and argv[0] == "help":
         argv = [argv[1], "--help"]
     if not argv or argv[0] in ("-h", "--help", "help"):
-        rows = "".join(f"\n  {name:9}{purpose}" for name, purpose in COMMANDS.items())
+        rows = "".join(f"\n  {name:18}{purpose}" for name, purpose in COMMANDS.items())
         usage = f"usage: ptxtool COMMAND [--help] ...\n{rows}"
         print(usage, file=sys.stdout if argv else sys.stderr)
         return 0 if argv else UsageError.status

@@ -3,9 +3,9 @@
 import argparse
 
 from ptxtool.cli.options import Parser
-from ptxtool.cli.response_files import opened
 from ptxtool.cmake.launcher import job_of
-from ptxtool.driver.driver import compile_object, run_clang
+from ptxtool.driver.dialects.response_files import opened
+from ptxtool.driver.objects import compile_for_the_device
 from ptxtool.support.process import run
 from ptxtool.target.arch import Arch
 
@@ -21,10 +21,7 @@ def main(argv: list[str]) -> int:
     if "-c" not in command:  # CMake copies a source that is already IR or PTX
         return run(command, capture=False).returncode
     job = job_of(command, args.clang, args.arch)._replace(cuda_path=args.cuda_path)
-    if len(job.architectures) > 1 or job.compiler == "nvcc":
-        compile_object(job)
-    else:  # in place, so that what clang writes beside the object is kept
-        run_clang(job, next(iter(job.architectures), None), job.output)
+    compile_for_the_device(job, in_place=True)
     return 0
 
 

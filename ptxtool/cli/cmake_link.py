@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ptxtool.cli import link, linker_flags
-from ptxtool.cli.response_files import with_response_files
+from ptxtool.driver.dialects.response_files import with_response_files
 from ptxtool.inputs import search
 from ptxtool.support.errors import UsageError
 

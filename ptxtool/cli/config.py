@@ -22,6 +22,13 @@ def _cuda_path() -> Path:
     return find_toolkit().root
 
 
+def _cuda_home() -> Path:
+    from ptxtool.driver.nvcc.home import cuda_home
+    from ptxtool.toolkit.cuda import find_toolkit
+
+    return cuda_home(find_toolkit())
+
+
 def _offload_flags(step: str) -> str:
     from ptxtool.offload import flags
 
@@ -45,6 +52,7 @@ QUESTIONS = {
         lambda: entry_files() / "toolchains" / "nvptx64.cmake",
     ),
     "--cuda-path": ("the CUDA toolkit in use", _cuda_path),
+    "--cuda-home": ("a toolkit's folder whose bin/nvcc is ptxtool-nvcc", _cuda_home),
     "--offload-link-flags": ("what gives us clang's device link", lambda: _offload_flags("link")),
     "--offload-cuda-flags": ("what clang needs to compile CUDA", lambda: _offload_flags("cuda")),
     "--offload-openmp-flags": ("the same for OpenMP", lambda: _offload_flags("openmp")),

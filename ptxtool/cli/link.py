@@ -39,9 +39,10 @@ def main(argv: list[str]) -> int:
     # A link keeps nearly all that it makes, and a collection would copy each worker's pages.
     gc.disable()
     args, ordered = parse(argv)
-    read = link(job_for(args, ordered))
+    linked = link(job_for(args, ordered))
+    write_atomically(args.output, linked.data)
     if args.depfile:
-        _write_depfile(args.depfile, args.output, [*read, *filter(None, [args.policy])])
+        _write_depfile(args.depfile, args.output, [*linked.read, *filter(None, [args.policy])])
     gc.freeze()  # nor at exit
     return 0
 
@@ -186,6 +187,15 @@ def job_for(args: argparse.Namespace, ordered: Sequence[str]) -> Job:
         save_temps=args.save_temps,
         time_trace=trace,
     )
+
+
+def within_a_host_link(
+    options: Sequence[str], folders: Sequence[Path] = ()
+) -> tuple[argparse.Namespace, Job]:
+    """The inputs and the output are yet to come, so words that name none hold their places."""
+    args, ordered = parse([*options, "-o", "a.out", "--format=fatbin", "--no-whole-archive"])
+    args.folders += [*folders, *find_toolkit(args.cuda_path).library_folders]
+    return args, job_for(args, ordered)._replace(start_files=False, offload=True)
 
 
 def _launcher(given: Sequence[str]) -> tuple[str, ...]:

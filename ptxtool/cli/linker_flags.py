@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ptxtool.cli.response_files import with_response_files
+from ptxtool.driver.dialects.response_files import with_response_files
 from ptxtool.support.errors import UsageError, message
 
 # These ask for what every link does, or they concern compiling or a host's executable format.

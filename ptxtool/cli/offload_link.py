@@ -1,14 +1,13 @@
 """Stand in for clang's linker wrapper. 'ptxtool config --offload-link-flags' makes clang do so."""
 
 from ptxtool.cli import link
-from ptxtool.cli.response_files import with_response_files
+from ptxtool.driver.dialects.response_files import with_response_files
 from ptxtool.link.job import Job
 from ptxtool.offload.command import Command
 from ptxtool.offload.driver import link_program
 from ptxtool.offload.installation import Installation, calling_installation
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
-from ptxtool.toolkit.cuda import find_toolkit
 
 _NOT_A_DEVICE_LINK = ("--help", "--help-hidden", "--version", "--dry-run", "--override-image")
 
@@ -23,8 +22,5 @@ def main(argv: list[str]) -> int:
 
 
 def _job(command: Command, llvm: Installation) -> Job:
-    # The inputs come from the host's command line, so a word that names none holds their place.
-    fixed = ["-o", str(command.output.absolute()), "--format=fatbin", "--no-whole-archive"]
-    args, ordered = link.parse([*command.link_options(), *fixed])
-    args.folders += [*llvm.device_folders, *find_toolkit(args.cuda_path).library_folders]
-    return link.job_for(args, ordered)
+    job = link.within_a_host_link(command.link_options(), llvm.device_folders)[1]
+    return job._replace(output=command.output.absolute())

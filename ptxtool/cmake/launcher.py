@@ -8,16 +8,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptxtool.devicelib.flags import Language
-from ptxtool.driver.command import Compile, flattened, grouped
+from ptxtool.driver.dialects.words import flattened, grouped
 from ptxtool.driver.flags import arch_flags
+from ptxtool.driver.job import Compile
 from ptxtool.legalize.marks import OBJECTS_IN_PLACE
 from ptxtool.support.errors import UsageError
 from ptxtool.target.arch import Arch
 
 # CompileFlags.cmake puts our flags between these two, which clang takes.
 OWN_START, OWN_END = "--start-no-unused-arguments", "--end-no-unused-arguments"
-FOR_NVCC = ("-DPYPTX_CUDA_COMPILER=nvcc",)
+CHOICE = "-DPYPTX_CUDA_COMPILER="
 _OF_CXX = f"-Xclang={OBJECTS_IN_PLACE}"
+
+
+def chosen_compiler(command: Sequence[str]) -> str:
+    return ["auto", *(w.removeprefix(CHOICE) for w in command if w.startswith(CHOICE))][-1]
 
 
 def job_of(command: Sequence[str], clang: str, architectures: Sequence[Arch]) -> Compile:
@@ -45,7 +50,7 @@ def job_of(command: Sequence[str], clang: str, architectures: Sequence[Arch]) ->
         architectures if first and first[0] in own else [],
         [clang],
         [word for word in own if word not in first],
-        flattened([flag for flag in flags if flag != FOR_NVCC]),
-        compiler="nvcc" if FOR_NVCC in flags else "clang",
+        flattened([flag for flag in flags if not flag[0].startswith(CHOICE)]),
+        compiler=chosen_compiler(command),
         launcher=command[:at],
     )

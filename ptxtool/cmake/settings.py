@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ptxtool.devicelib.flags import Language
-from ptxtool.driver.flags import arch_flags, language_flags, policy_flags
-from ptxtool.legalize import marks
-from ptxtool.policy import BUILT_IN, policy_for
+from ptxtool.driver import plan
+from ptxtool.driver.flags import arch_flags, policy_flags
+from ptxtool.policy import BUILT_IN, Policy, policy_for
 from ptxtool.support.files import write_atomically
 from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit import clang
@@ -21,8 +21,8 @@ _LANGUAGES: dict[str, Language] = {"C": "c", "CXX": "c++", "CUDA": "cuda"}
 _NO_BUILD_TYPE = "NOCONFIG"  # CMake's own word for it
 
 
-def tools(toolkit: Toolkit, launchers: Path, host: str) -> Settings:
-    """The programs, and each language's flags with our C library's headers and without."""
+def tools(toolkit: Toolkit, launchers: Path) -> Settings:
+    """The programs, and each language's flags for each GPU."""
     compiler = clang.find_clang()
     zig = clang.builtin_clang().command[0]
     builtin = len(compiler.command) > 1
@@ -32,17 +32,27 @@ def tools(toolkit: Toolkit, launchers: Path, host: str) -> Settings:
         "CLANG_VERSION": [compiler.version],
         "AR": [_launcher(launchers, zig, "ar")],
         "RANLIB": [_launcher(launchers, zig, "ranlib")],
+        "DECIDING_FLAGS": [plan.DECIDING],
         "PYTHON": [sys.executable],
         "CUDA_VERSION": [toolkit.version],
         "OLDEST_GPU": [str(toolkit.architectures[0])],
     }
     for name, language in _LANGUAGES.items():
-        for suffix, libc in (("", True), ("_NO_LIBC", False)):
-            flags = language_flags(compiler, language, toolkit, libc=libc, host=host)
-            settings[f"{name}_FLAGS{suffix}"] = flags
         for arch in toolkit.architectures:
             settings[f"{name}_FLAGS_{arch}"] = arch_flags(language, arch)
     return settings
+
+
+def flags(
+    language: str, policy: Policy, toolkit: Toolkit, host: str, given: Sequence[str], has_host: bool
+) -> Settings:
+    """Ours for one target and build type. `given` has the user's that decide them, and the
+    word `ours` at their place."""
+    earlier, later = given[: given.index("ours")], given[given.index("ours") + 1 :]
+    return {
+        "LIBRARY_FLAGS": plan.library_flags(_LANGUAGES[language], toolkit, given, host),
+        "BUILD_FLAGS": plan.build_flags(policy, later, earlier, has_host=has_host),
+    }
 
 
 def _launcher(folder: Path, zig: str, tool: str) -> str:
@@ -66,8 +76,6 @@ def policies(configs: Sequence[str], user_file: Path | None) -> Settings:
         settings[f"{config}_CONDITION"] = [f"$<CONFIG:{build_type}>"]
         settings[f"{config}_POLICY"] = [policy.name]
         settings[f"{config}_POLICY_FLAGS"] = policy_flags(policy)
-        settings[f"{config}_TYPE_FLAGS"] = marks.type_flags(keep=policy.debug_info == "full")
-        settings["KEPT_TYPE_FLAGS"] = marks.type_flags(keep=True)
         settings[f"{config}_OPTIMISED"] = [str(policy.speed_level > 0)]
         settings[f"{config}_TESTS"] = [str(policy.device_tests)]
     return settings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.driver.command import Flag, value_of
+from ptxtool.driver.dialects.words import Flag, value_of
 
 
 def take_request(flags: Sequence[Flag], output: Path) -> tuple[list[Flag], Path | None]:

@@ -2,25 +2,33 @@
 
 import os
 import re
+from collections.abc import Sequence
 
-from ptxtool.devicelib.flags import Language, common_flags, standalone_flags
-from ptxtool.driver import cuda_headers
+from ptxtool.devicelib.flags import INCLUDE_DIR, Language, common_flags, standalone_flags
+from ptxtool.driver.headers import folders
+from ptxtool.legalize import marks
 from ptxtool.policy import Policy
 from ptxtool.target.arch import Arch
 from ptxtool.toolkit.clang import Clang
 from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.toolkit.host_compiler import HostCompiler
 
 # As Linux on Arm has them.
 _UNSIGNED_CHARACTERS = ["-funsigned-char", "-Xclang=-fwchar-type=int", "-Xclang=-fno-signed-wchar"]
+# What nvcc takes without a word, and clang warns of or refuses.
+_AS_LENIENT_AS_NVCC = """
+    cuda-compat vla-cxx-extension register deprecated-literal-operator c++11-narrowing
+    reserved-user-defined-literal missing-template-arg-list-after-template-kw invalid-constexpr
+"""
 
 
 def language_flags(
     clang: Clang, language: Language, toolkit: Toolkit, *, libc: bool = True, host: str = ""
 ) -> list[str]:
-    """All that a user's source needs, whatever its architecture and build type. `host` is the
-    processor that launches the kernels, if it is not this machine's."""
+    """For device code alone, whatever its architecture and build type. `host` is the processor
+    that launches the kernels, if it is not this machine's."""
     if language == "cuda":
-        flags = _cuda_flags(toolkit, libc)
+        flags = _cuda_over_our_library(toolkit, libc)
     else:
         flags = standalone_flags(clang, language, toolkit.ptx_version, libc=libc)
     if re.match(r"aarch64|arm", (host or os.uname().machine).lower()):
@@ -28,21 +36,61 @@ def language_flags(
     return flags
 
 
-def _cuda_flags(toolkit: Toolkit, libc: bool) -> list[str]:
-    resources = cuda_headers.clang_resources()
-    flags = ["-xcuda", "--cuda-device-only", "-fgpu-rdc", "-emit-llvm", "-nogpuinc"]
+def _cuda(toolkit: Toolkit) -> list[str]:
+    flags = ["-xcuda", "-emit-llvm", "-nogpuinc", "--include=__clang_cuda_runtime_wrapper.h"]
     # Without a path, clang would take its PTX version from whatever toolkit the machine has.
-    flags += ["--cuda-path=/nonexistent", f"-resource-dir={resources}"]
-    flags += [f"-cxx-isystem{cuda_headers.AROUND_THE_WRAPPERS}"]
-    flags += common_flags("cuda", toolkit.ptx_version, libc)
-    flags += ["--include=__clang_cuda_runtime_wrapper.h", "-Wno-cuda-compat"]
+    flags += ["--cuda-path=/nonexistent", f"-resource-dir={folders.clang_resources()}"]
     # Given a version that it knows, clang has <<<...>>> call the runtime as it is since CUDA 10.
-    flags += ["-Xclang=-target-sdk-version=12.0", *cuda_headers.version_macros(toolkit)]
-    flags += [f"-cxx-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
+    flags += ["-Xclang=-target-sdk-version=12.0", *folders.version_macros(toolkit)]
+    flags += [f"-Wno-{each}" for each in _AS_LENIENT_AS_NVCC.split()]
+    # A function may end without returning its value, if nothing uses that.
+    return [*flags, "-fno-strict-return", folders.AROUND_LIBRARIES]
+
+
+def _cuda_over_our_library(toolkit: Toolkit, libc: bool) -> list[str]:
+    flags = [*_cuda(toolkit), "--cuda-device-only", "-fgpu-rdc"]
+    flags += [f"-cxx-isystem{folders.AROUND_THE_WRAPPERS}"]
+    flags += common_flags("cuda", toolkit.ptx_version, libc)
+    flags += [f"-cxx-isystem{each}" for each in folders.runtime_folders(toolkit)]
     # -nostdinc would hide the wrappers too.
-    last = cuda_headers.host_folders() if libc else [str(resources / "include")]
-    flags += [f"-idirafter{each}" for each in (*cuda_headers.library_folders(toolkit), *last)]
-    return [*flags, cuda_headers.AROUND_LIBRARIES, cuda_headers.WITHOUT_CURAND]
+    last = folders.host_folders() if libc else [str(folders.clang_resources() / "include")]
+    flags += [f"-idirafter{each}" for each in (*folders.library_folders(toolkit), *last)]
+    return [*flags, folders.WITHOUT_CURAND]
+
+
+def both_sides_flags(toolkit: Toolkit, host: HostCompiler, gpus: Sequence[Arch]) -> list[str]:
+    """For each pass over a file whose host code is kept. All of them use the host's own headers."""
+    flags = [*_cuda(toolkit), "-target", host.triple, "-nogpulib", "-nostdlibinc"]
+    # GCC and nvcc name templates as clang did up to this version.
+    flags += ["-fclang-abi-compat=17", "-Wno-unknown-warning-option"]
+    flags += ["-U__CUDA_ARCH_LIST__", architecture_list(gpus)]  # clang's has only its own pass
+    ahead = folders.AROUND_THE_WRAPPERS, *folders.runtime_folders(toolkit)
+    flags += [f"-isystem{each}" for each in ahead]
+    of_cxx = [each for each in host.folders if "/c++/" in f"{each}/"]
+    flags += [f"-stdlib++-isystem{each}" for each in of_cxx]
+    # A compiler's own folder, which has <omp.h>, must not hide what clang has for itself.
+    rest = sorted((f for f in host.folders if f not in of_cxx), key=lambda each: "/lib" in each)
+    flags += [f"-idirafter{each}" for each in (*folders.library_folders(toolkit), *rest)]
+    return [*flags, folders.WITHOUT_CURAND]
+
+
+def device_side_flags(toolkit: Toolkit, *, is_relocatable: bool) -> list[str]:
+    flags = ["--cuda-device-only", f"--cuda-feature=+ptx{toolkit.ptx_version}"]
+    # The host's long double has that size, and a structure with one has to agree.
+    flags += [*marks.front_end_flags("cuda"), "-Xclang=-mlong-double-128"]
+    return flags + ["-fgpu-rdc"] * is_relocatable
+
+
+def host_side_flags(*, is_relocatable: bool) -> list[str]:
+    """Only in this mode does clang list what the host registers, and leave the rest to us."""
+    flags = ["--cuda-host-only", "-fgpu-rdc", "--offload-new-driver", "-D__PTXTOOL_HOST_PASS__"]
+    flags += [f"-include{INCLUDE_DIR / 'registration.h'}"]
+    return [*flags, "-D__PTXTOOL_RELOCATABLE__" if is_relocatable else "-U__CLANG_RDC__"]
+
+
+def architecture_list(gpus: Sequence[Arch]) -> str:
+    numbers = sorted({each.number for each in gpus})
+    return f"-D__CUDA_ARCH_LIST__={','.join(f'{each}0' for each in numbers)}"
 
 
 def arch_flags(language: Language, arch: Arch) -> list[str]:

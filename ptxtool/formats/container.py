@@ -14,6 +14,7 @@ _ENTRY = struct.Struct("<HHIQQQQ")  # kinds, flags, strings offset and count, im
 _STRING = struct.Struct("<QQ")
 _ALIGNMENT = 8
 _MAX_STRINGS = 256
+_DEBUG = "ptxtool-debug"
 
 
 class ImageKind(IntEnum):
@@ -39,6 +40,7 @@ class OffloadImage(NamedTuple):
     arch: str
     kind: int = ImageKind.BITCODE
     offload_kind: int = Model.NONE
+    debug: str = ""  # "full" if it was compiled to be debugged
 
 
 def pack(images: Iterable[OffloadImage]) -> bytes:
@@ -47,15 +49,18 @@ def pack(images: Iterable[OffloadImage]) -> bytes:
 
 def _pack_one(image: OffloadImage) -> bytes:
     table_at = _HEADER.size + _ENTRY.size
-    text_at = table_at + 2 * _STRING.size
+    strings = [("triple", image.triple), ("arch", image.arch)]
+    strings += [(_DEBUG, image.debug)] * bool(image.debug)
+    text_at = table_at + len(strings) * _STRING.size
     table = text = b""
-    for key, value in (("triple", image.triple), ("arch", image.arch)):
+    for key, value in strings:
         table += _STRING.pack(text_at + len(text), text_at + len(text) + len(key) + 1)
         text += f"{key}\0{value}\0".encode()
     text, data = _padded(text), _padded(image.data)
     data_at = text_at + len(text)
     header = _HEADER.pack(MAGIC, _VERSION, data_at + len(data), _HEADER.size, _ENTRY.size)
-    entry = _ENTRY.pack(image.kind, image.offload_kind, 0, table_at, 2, data_at, len(image.data))
+    places = table_at, len(strings), data_at, len(image.data)
+    entry = _ENTRY.pack(image.kind, image.offload_kind, 0, *places)
     return header + entry + table + text + data
 
 
@@ -97,7 +102,8 @@ def _unpack_one(data: bytes, entry_at: int) -> OffloadImage:
     if "triple" not in strings:
         raise ValueError("it names no target triple")
     image = _part(data, image_at, image_size, "its image")
-    return OffloadImage(image, strings["triple"], strings.get("arch", ""), kind, offload_kind)
+    arch, debug = (strings.get(key, "") for key in ("arch", _DEBUG))
+    return OffloadImage(image, strings["triple"], arch, kind, offload_kind, debug)
 
 
 def _part(data: bytes, offset: int, size: int, what: str) -> bytes:

@@ -69,7 +69,7 @@ class Elf:
             raise ValueError("its sections have no names")
         names = data[contents[names_index].extent]
         self._all = [(_string(names, row[0]), s) for row, s in zip(table, contents, strict=True)]
-        self.sections = dict(self._all)
+        self.sections, self._table_at = dict(self._all), table_at
 
     def all_named(self, section: str) -> list[bytes]:
         return [self._data[each.extent] for name, each in self._all if name == section]
@@ -79,6 +79,15 @@ class Elf:
 
     def size_of(self, section: str) -> int:
         return self.sections[section].size if section in self.sections else 0
+
+    def with_section(self, section: str, contents: bytes) -> bytes:
+        """An object file in which that section has other contents, and no relocations."""
+        index = [name for name, _ in self._all].index(section)
+        data = bytearray(self._data + bytes(-len(self._data) % 8))
+        struct.pack_into(
+            "<QQ", data, self._table_at + index * _SECTION.size + 24, len(data), len(contents)
+        )
+        return bytes(data + contents)
 
     def symbols(self) -> list[Symbol]:
         if not self.data(".symtab"):

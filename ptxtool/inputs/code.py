@@ -33,6 +33,9 @@ class Object(NamedTuple):
     registered: Sequence[str] = ()  # what the host code in the same file looks up by name
     offloads: Sequence[tuple[int, str]] = ()  # the model and triple of each image, NVIDIA's or not
     host_is_bitcode: bool = False
+    hooks: Sequence[str] = ()  # the functions that its host code wants from a device link
+    is_for_debugging: bool = False
+    is_demanded: bool = False  # a member that is linked whether or not anything needs it
 
     def code_for(self, arch: Arch | None) -> list[DeviceCode]:
         """What was built for the newest architecture that `arch` can run. If there is none, the

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from ptxtool.formats import elf
 from ptxtool.support.errors import InputError, message
 
-_CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
+CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
+# A relocatable object of ours, or of nvcc's, calls a function that only a device link defines.
+OUR_HOOK, NVCCS_HOOK = "__ptxtool_device_link_", "__cudaRegisterLinkedBinary_"
+HOOK_MARKS = OUR_HOOK.encode(), NVCCS_HOOK.encode()
 _EMBEDDED = "llvm.embedded.object"  # in host bitcode, the variable that becomes that section
 # A file that spells none of these has no device code, and need not be parsed.
-CLANGS_MARKS, NVCCS_MARKS = (_CONTAINERS.encode(), _EMBEDDED.encode()), (_FATBINS.encode(),)
+CLANGS_MARKS, NVCCS_MARKS = (CONTAINERS.encode(), _EMBEDDED.encode()), (_FATBINS.encode(),)
 # clang gives each entry of the host's registration table a symbol. A dot after the name starts a
 # number that makes it unique, and a name that starts with one is no device symbol.
 _ENTRY = re.compile(rb"offloading\.entry\.([^.\0]+)")
@@ -21,6 +25,7 @@ class Cargo(NamedTuple):
     containers: Sequence[bytes] = ()
     fatbins: Sequence[bytes] = ()
     registered: Sequence[str] = ()  # the kernels and variables that the host will look up
+    hooks: Sequence[str] = ()
 
 
 def registered_names(symbol_names: bytes) -> list[str]:
@@ -36,17 +41,31 @@ def cargo_of(data: bytes, name: str) -> Cargo:
 
 def elf_sections(data: bytes, name: str, wanted: Sequence[str]) -> dict[str, list[bytes]]:
     """The contents of the sections with these names."""
-    with elf.refusing_damage(
-        f"{name} is a truncated or damaged ELF file", "compile the file again"
-    ):
+    with _refusing_damage(name):
         file = elf.Elf(data)
     return {each: file.all_named(each) for each in wanted}
 
 
 def _of_elf(data: bytes, name: str) -> Cargo:
-    sections = elf_sections(data, name, (_CONTAINERS, _FATBINS, ".strtab"))
+    sections = elf_sections(data, name, (CONTAINERS, _FATBINS, ".strtab"))
     registered = registered_names(b"\0".join(sections[".strtab"]))
-    return Cargo(sections[_CONTAINERS], sections[_FATBINS], registered)
+    wanted = [hook for hook, is_defined in hooks_in(data, name).items() if not is_defined]
+    return Cargo(sections[CONTAINERS], sections[_FATBINS], registered, wanted)
+
+
+def hooks_in(data: bytes, name: str) -> dict[str, bool]:
+    """Each with whether this file defines it."""
+    if not (data.startswith(elf.MAGIC) and any(mark in data for mark in HOOK_MARKS)):
+        return {}
+    with _refusing_damage(name):
+        symbols = elf.Elf(data).symbols()
+    return {s.name: bool(s.section) for s in symbols if s.name.startswith((OUR_HOOK, NVCCS_HOOK))}
+
+
+def _refusing_damage(name: str) -> AbstractContextManager[None]:
+    return elf.refusing_damage(
+        f"{name} is a truncated or damaged ELF file", "compile the file again"
+    )
 
 
 def _of_bitcode(data: bytes, name: str) -> Cargo:
@@ -77,7 +96,7 @@ def _read_variables(data: bytes) -> bytes | str:
     except RuntimeError as error:
         return str(error).strip().splitlines()[-1]
     texts = (str(each) for each in variables if each.name.startswith(_EMBEDDED))
-    values = (re.search(rf' c("[^"]*"), section "{_CONTAINERS}"', text) for text in texts)
+    values = (re.search(rf' c("[^"]*"), section "{CONTAINERS}"', text) for text in texts)
     containers = [string_bytes(value[1]).hex() for value in values if value]
     names = b"\0".join(each.name.encode() for each in variables)
     return json.dumps([containers, registered_names(names)]).encode()

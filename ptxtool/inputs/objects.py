@@ -25,10 +25,10 @@ class Input(NamedTuple):
     files: list[Path]  # all that was read: a thin archive's members too
 
 
-def read(path: Path) -> Input:
+def read(path: Path, shown_as: str = "") -> Input:
     data = read_input(path, MAX_INPUT_BYTES)
     if not data.startswith((archive.MAGIC, archive.THIN_MAGIC)):
-        return Input(path, _objects(str(path), path.suffix, data), False, [path])
+        return Input(path, _objects(shown_as or str(path), path.suffix, data), False, [path])
     objects, files = [], [path]
     for member in archive.members(data, path):
         name, contents = f"{path}({member.name})", member.contents
@@ -67,7 +67,8 @@ def _objects(name: str, suffix: str, data: bytes) -> list[Object]:
         source = PurePath(bitcode.origin(group[0].data).source).name if len(groups) > 1 else ""
         own = f"{name}({source})" if source else name
         code = [each._replace(name=own) for each in group]
-        objects.append(Object(own, code, (), cargo.registered, offloads, _is_host_bitcode(data)))
+        about_the_host = cargo.registered, offloads, _is_host_bitcode(data), cargo.hooks
+        objects.append(Object(own, code, (), *about_the_host, any(i.debug for i in images)))
     return objects
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxtool.inputs.objects import Input
 from ptxtool.link.check.checks import check
@@ -10,6 +11,7 @@ from ptxtool.link.files import Inputs, read_inputs, with_registered_names
 from ptxtool.link.job import LIBRARY_FORMATS, Budgets, Job
 from ptxtool.link.package import images, notices
 from ptxtool.link.resolve.naming import assign_names
+from ptxtool.link.resolve.program import Program
 from ptxtool.link.resolve.resolver import default_targets, resolve
 from ptxtool.link.split.plan import plan
 from ptxtool.prepare.preparer import Preparer
@@ -19,25 +21,30 @@ from ptxtool.support.files import write_atomically
 from ptxtool.workers.pool import Workers
 
 
-def link(job: Job, already_read: Sequence[Input] = ()) -> list[Path]:
-    """Returns the files that were read."""
+class Linked(NamedTuple):
+    data: bytes  # for the caller to write to the job's output
+    read: list[Path]
+    used: set[str]  # the names of the objects and archive members that an image has code of
+
+
+def link(job: Job, already_read: Sequence[Input] = ()) -> Linked:
     inputs = read_inputs(job, already_read)
     cache = Cache(enabled=job.use_cache)
     with Workers(job.workers) as workers:
         if job.format in LIBRARY_FORMATS:
             from ptxtool.link.package.library import merge_library
 
-            output = merge_library(job, inputs, Preparer(cache, workers), workers)
+            output, programs = merge_library(job, inputs, Preparer(cache, workers), workers), None
         else:
-            output = _link_image(with_registered_names(job, inputs), inputs, cache, workers)
-    write_atomically(job.output, output)
+            output, programs = _image(with_registered_names(job, inputs), inputs, cache, workers)
     if job.time_trace:
         write_atomically(job.time_trace, workers.timeline.chrome_trace())
     cache.trim()
-    return [path for given, _ in inputs for path in given.files]
+    used = {unit.code.name for program in programs or () for unit in program.units}
+    return Linked(output, [path for given, _ in inputs for path in given.files], used)
 
 
-def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> bytes:
+def _image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> tuple[bytes, list[Program]]:
     prepare, stage = Preparer(cache, workers, remarks=job.remarks), workers.timeline.span
     with stage("resolve"):  # which prepares each input as it turns out to be needed
         targets = job.targets or default_targets(job, inputs, prepare)
@@ -52,7 +59,7 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
         compiled = compile_all(job, parts, cache, workers)
     with stage("package"):
         joined = images.join(job, programs, compiled, cache, workers)
-        output = images.output(job, joined, parts, workers)
+        output = images.output(job, joined, parts, cache, workers)
         if job.budgets != Budgets():
             from ptxtool.link.package.budgets import enforce
 
@@ -63,4 +70,4 @@ def _link_image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> byt
     warnings += [text for image in joined for text in notices.warnings(job, image)]
     for text in dict.fromkeys(warnings):
         warn(text)
-    return output
+    return output, programs

@@ -41,6 +41,8 @@ class Job(NamedTuple):
     default_libraries: bool = True
     failing_calls: bool = True  # a program may mention fork() and its kin
     offload: bool = False  # part of a host program: may be empty, and malloc is the driver's
+    registers_managed: bool = False  # the host code of that program can reach __managed__ variables
+    compression: tuple[str, ...] = ()  # fatbinary's options
     ptx_after_cubin: bool = False  # for the emulator, where a loader takes no fatbin
     check_prototypes: bool = True
     check_layout: bool = True

@@ -1,5 +1,6 @@
 """The command line that clang gives its linker wrapper: a host link, plus the wrapper's options."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -40,6 +41,10 @@ class Command:
     def output(self) -> Path:
         named = [after for word, after in pairwise(self.words) if word in ("-o", "--output")]
         return Path(["a.out", *named][-1])
+
+    @property
+    def host_triple(self) -> str:
+        return ["", *self.values("--host-triple")][-1] or f"{os.uname().machine}-linux-gnu"
 
     @property
     def library_folders(self) -> list[Path]:

@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from ptxtool.driver import cuda_headers
+from ptxtool.driver.headers import folders
 from ptxtool.legalize import marks
 from ptxtool.support.errors import InputError, message
 from ptxtool.support.files import DATA_ROOT
@@ -17,11 +17,8 @@ def hook_folder(root: Path = DATA_ROOT) -> Path:
     """It is part of the installation, so that flags which were written down stay right."""
     folder = root / "toolchains" / "offload"
     # clang would pass over a program that it cannot run, and link without us.
-    for program in (folder / "clang-linker-wrapper", folder / "bin" / "fatbinary"):
-        if not os.access(program, os.X_OK):
-            raise InputError(
-                message(f"{program} is missing or not executable", "reinstall ptxtool")
-            )
+    if not os.access(program := folder / "clang-linker-wrapper", os.X_OK):
+        raise InputError(message(f"{program} is missing or not executable", "reinstall ptxtool"))
     return folder
 
 
@@ -33,12 +30,12 @@ def link_flags(root: Path) -> list[str]:
 
 def cuda_flags(toolkit: Toolkit) -> list[str]:
     flags = ["--offload-new-driver", "-fgpu-rdc", *_LTO, f"--cuda-path={toolkit.root}"]
-    flags += [*marks.offload_flags(), cuda_headers.AROUND_LIBRARIES]
-    flags += [f"-isystem{cuda_headers.AROUND_THE_WRAPPERS}", *cuda_headers.version_macros(toolkit)]
-    flags += [f"-isystem{folder}" for folder in cuda_headers.runtime_folders(toolkit)]
+    flags += [*marks.offload_flags(), folders.AROUND_LIBRARIES]
+    flags += [f"-isystem{folders.AROUND_THE_WRAPPERS}", *folders.version_macros(toolkit)]
+    flags += [f"-isystem{folder}" for folder in folders.runtime_folders(toolkit)]
     # Our folder has a stand-in for each of the commonest libraries, which says what to install.
-    last = [*cuda_headers.library_folders(toolkit), hook_folder() / "include"]
-    return [*flags, *(f"-idirafter{folder}" for folder in last), cuda_headers.WITHOUT_CURAND]
+    last = [*folders.library_folders(toolkit), hook_folder() / "include"]
+    return [*flags, *(f"-idirafter{folder}" for folder in last), folders.WITHOUT_CURAND]
 
 
 def openmp_flags(toolkit: Toolkit) -> list[str]:

@@ -23,6 +23,10 @@ class LinkRefused(InputError):
         self.undefined = list(undefined)  # the symbols that nothing defines
 
 
+class OverBudget(InputError):
+    pass
+
+
 class UsageError(ToolError):
     status = 2
 
@@ -58,6 +62,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if nearest:
         return f"did you mean '{by_lower_case[nearest[0]]}'?"
     return f"choose from: {', '.join(by_lower_case.values())}"
+
+
+def note(text: str) -> None:
+    print(f"ptxtool: note: {text}", file=sys.stderr)
 
 
 def warn(text: str) -> None:

@@ -5,8 +5,10 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ptxtool.support.errors import InputError
@@ -16,6 +18,23 @@ def unwind_when_terminated() -> None:
     """Lets a process stop what it has started, and remove its scratch files."""
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+@contextmanager
+def started(command: Sequence[str]) -> Iterator[Callable[[], subprocess.CompletedProcess[str]]]:
+    """Gives a function that waits for it. With no pipe and no thread, the caller is free to fork."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+        with subprocess.Popen(command, stdout=log, stderr=log) as process:
+
+            def finish() -> subprocess.CompletedProcess[str]:
+                process.wait()
+                log.seek(0)
+                return subprocess.CompletedProcess(command, process.returncode, log.read())
+
+            try:
+                yield finish
+            finally:
+                process.kill()
 
 
 def run(

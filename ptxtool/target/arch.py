@@ -45,6 +45,7 @@ class Target(NamedTuple):
     arch: Arch
     real: bool = True  # a cubin
     virtual: bool = True  # PTX
+    also: tuple[Arch, ...] = ()  # newer GPUs, whose cubins are assembled from this one's PTX
 
     def __str__(self) -> str:
         """As --arch reads it."""

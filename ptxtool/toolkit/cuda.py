@@ -11,6 +11,7 @@ from ptxtool.support.files import package_folders
 from ptxtool.target.arch import LLVM_GENERATIONS, LLVM_NEWEST_PTX, Arch
 
 CLONING = "--enable-func-clone-sc"
+LINKS_TO = "pyptx-toolkit"  # in a folder that only has links to a toolkit, the link to its root
 VERSIONS = ("12", "13")
 INSTALL_CUDA_12 = "pip install 'ptxtool[cuda12]'"
 # Where each version's wheels put ptxas. CUDA 12's have a folder each, beside that one.
@@ -90,6 +91,7 @@ def wheels_of(version: str, chosen_by: str) -> Path:
 
 def find_toolkit(explicit: Path | None = None) -> Toolkit:
     root, chosen_by = _locate(explicit)
+    root = (root / LINKS_TO).readlink() if (root / LINKS_TO).is_symlink() else root
     ptxas = root / "bin" / "ptxas"
     if not ptxas.is_file():
         raise InputError(

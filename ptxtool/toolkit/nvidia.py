@@ -70,18 +70,20 @@ def ptxas(
     folder: Path = Path(),
 ) -> Output:
     (folder / "module.ptx").write_text(ptx, encoding="utf-8")
-    flags = [f"-arch={arch}", *_flags(ptx, policy), *_MODES[mode], *options]
+    flags = [f"-arch={arch}", *_flags(ptx, policy, options), *_MODES[mode]]
     flags += ["module.ptx", "-o", "module.cubin"]
     return _run(toolkit.program("ptxas"), flags, "module.cubin", toolkit.ptxas_launcher, folder)
 
 
-def _flags(ptx: str, policy: Policy) -> list[str]:
-    flags = [f"-O{policy.speed_level}"]
+def _flags(ptx: str, policy: Policy, options: Sequence[str] = ()) -> list[str]:
+    """An option may lower the policy's level of optimisation."""
+    levels = [each for each in options if each.startswith("--opt-level=")]
+    flags = [f"-O{min([policy.speed_level, *(int(each[-1]) for each in levels)])}"]
     if policy.debug_info == "full" and re.search(r"\.target .*\bdebug", ptx):
         flags += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
     elif policy.debug_info == "lines" and ".loc" in ptx.replace(".local", ""):  # it embeds the PTX
         flags += ["-lineinfo"]
-    return flags
+    return flags + [each for each in options if each not in levels]
 
 
 def check(toolkit: Toolkit, ptx: str, arch: Arch, policy: Policy) -> Output:
@@ -108,15 +110,16 @@ def fatbinary(
     toolkit: Toolkit,
     policy: Policy,
     options: Sequence[str],
+    compression: Sequence[str],
     images: Sequence[tuple[Arch, str, bytes]],
 ) -> Output:
     """Each image is an architecture, `elf` or `ptx`, and its bytes. The driver compiles the PTX
     with the flags that ptxas had, `options` among them."""
     ptx = next((data.decode() for _, kind, data in images if kind == "ptx"), "")
     spelt_out = {"-lineinfo": "--generate-line-info"}
-    for_the_jit = " ".join(spelt_out.get(each, each) for each in [*_flags(ptx, policy), *options])
+    for_the_jit = " ".join(spelt_out.get(each, each) for each in _flags(ptx, policy, options))
     named = [(f"{arch.number}{arch.suffix}", kind, data) for arch, kind, data in images]
-    flags = ["-64", "-compress=false", *(["-g"] if policy.debug_info == "full" else [])]
+    flags = ["-64", *(compression or ["-compress=false"]), *["-g"] * (policy.debug_info == "full")]
     if library := toolkit.library_for("fatbinary"):
         from ptxtool.toolkit import libraries
 

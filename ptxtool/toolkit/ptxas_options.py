@@ -23,8 +23,9 @@ _PASSED_ON = {
     ("--force-store-cache", "-fscm"): _CACHING,
     ("--register-usage-level", "-regUsageLevel"): _NUMBER,
     ("--maxrregcount", "-maxrregcount"): _NUMBER,
+    ("--opt-level", "-O"): r"\d",
 }
-_THE_POLICYS = {("--opt-level", "-O"): r"\d", ("--generate-line-info", "-lineinfo"): _NO_VALUE}
+_THE_POLICYS = {("--generate-line-info", "-lineinfo"): _NO_VALUE}
 _BY_SPELLING = {
     spelling: (spellings, form)
     for spellings, form in (_PASSED_ON | _THE_POLICYS).items()
@@ -49,7 +50,7 @@ def parse(words: Iterable[str]) -> dict[str, str]:
             raise UsageError(f"ptxas's option {spelling} cannot have the value '{value}'")
         if spellings in _PASSED_ON:
             options[spellings[0]] = value
-    return options
+    return {name: value for name, value in options.items() if (name, value) != ("--opt-level", "3")}
 
 
 def as_words(options: Mapping[str, str]) -> list[str]:

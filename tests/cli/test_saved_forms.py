@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ptxtool.cli.response_files import with_response_files
+from ptxtool.driver.dialects.response_files import with_response_files
 from ptxtool.support.errors import InputError
 
 SOURCES = {

@@ -93,7 +93,7 @@ def test_flags_for_ptxas_reach_it(project, compiler):
         ("--keep", "--save-temps"),
         ("-Xptxas --output-file=x", "these pass"),
         ("--ftz=maybe", "true or false"),
-        ("--no-such-flag-anywhere", "--compiler nvcc"),
+        ("--no-such-flag-anywhere", "unknown argument"),
     ],
 )
 def test_any_other_names_our_way(project, flags, way_out):

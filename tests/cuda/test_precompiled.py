@@ -7,7 +7,7 @@ import time
 import pytest
 from support import system_tool
 
-from ptxtool.driver import preamble
+from ptxtool.driver.headers import preamble
 
 KERNEL = '\nextern "C" __global__ void k(int *p) { *p = tile(); }'
 TILE = "#pragma once\n__device__ inline int tile() {{ return {}; }}"

@@ -28,19 +28,22 @@ ONLY_NVCC = {
 
 
 @pytest.mark.parametrize("name", ONLY_NVCC)
-def test_the_error_advises_nvcc_which_then_works(project, name):
+def test_it_goes_through_nvcc_with_one_line(project, name):
     body, expected = ONLY_NVCC[name]
     project.write("k.cu", f"__global__ void k(int *out) {{ {body} }}")
-    assert "--compiler nvcc" in project.ptxtool("compile", "k.cu", "-o", "k.o", status=1).stderr
-    project.ptxtool("compile", "k.cu", "-o", "k.o", "--compiler", "nvcc")
+    project.ptxtool("compile", "k.cu", "-o", "k.o", "--compiler", "clang", status=1)
+    said = project.ptxtool("compile", "k.cu", "-o", "k.o").stderr
+    assert said.startswith("ptxtool: note: k.cu went through nvcc: k.cu:1:")
+    assert said.count("ptxtool") == 1 and "error" not in said
     out = array("i", [9] * 4)
     launch(project.link("k.fatbin", "k.o"), "k", out, block=4, device="cpu")
     assert list(out) == expected
 
 
-def test_an_ordinary_mistake_gets_no_such_advice(project):
+def test_an_ordinary_mistake_is_reported_once(project):
     project.write("k.cu", "__global__ void k() { missing(1; }")
-    assert "nvcc" not in project.ptxtool("compile", "k.cu", "-o", "k.o", status=1).stderr
+    said = project.ptxtool("compile", "k.cu", "-o", "k.o", "--arch=80,90", status=1).stderr
+    assert "nvcc" not in said and said.count("expected ')'") == 1
 
 
 @pytest.mark.parametrize("compiled_as", ["Release", "Debug"])

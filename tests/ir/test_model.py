@@ -220,7 +220,9 @@ def test_the_libraries_round_trip():
 
 
 @pytest.mark.parametrize("build_type", ["Debug", "Release"])
-@pytest.mark.parametrize("source", ["devicelib/programs/language.cpp", "cuda/sources/intrinsics.cu"])
+@pytest.mark.parametrize(
+    "source", ["devicelib/programs/language.cpp", "cuda/sources/intrinsics.cu"]
+)
 def test_what_clang_writes_round_trips(project, source, build_type):
     options = "--arch", "89", "--build-type", build_type, "--", "-std=c++20"
     project.ptxtool("compile", ROOT / "tests" / source, "-o", "a.o", *options)

@@ -89,8 +89,7 @@ def test_a_library_hands_its_device_link_and_policy_to_what_links_it(tmp_path):
 @pytest.mark.parametrize(
     ("compiler", "source", "expected"),
     [
-        (None, "a.cu", ["is not clang", "apt install clang-22 clang-tools-22"]),
-        (19, "a.cu", ["cannot compile with the headers of CUDA 13", "apt install clang-22"]),
+        (None, "a.cpp", ["is not clang", "apt install clang-22 clang-tools-22"]),
         (22, "a.cpp", ["has no OpenMP device runtime", "libomp-19-dev"]),
     ],
 )

@@ -152,9 +152,9 @@ class _Checker:
 
     def _managed(self) -> Iterator[str]:
         job, program = self._job, self._program
-        for found in program.live if job.offload else ():
+        for found in program.live if job.offload and not job.registers_managed else ():
             if found.symbol.managed:
-                note = "clang registers none with CUDA's runtime; use cudaMallocManaged"
+                note = "clang registers none with CUDA's runtime; compile with ptxtool-nvcc"
                 headline = "an offload build cannot have __managed__ variable {}"
                 yield self._report.finding(found, Finding(found.symbol.name, 0, headline, note))
 

@@ -1,6 +1,6 @@
 """Refuse a link in which a kernel uses more than its budget, by the figures of `inspect`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.link.job import Budgets, Job
@@ -8,7 +8,8 @@ from ptxtool.link.package.images import LinkedImage
 from ptxtool.link.split.plan import wants
 from ptxtool.support.cache import Cache
 from ptxtool.support.demangle import demangle
-from ptxtool.support.errors import InputError, message
+from ptxtool.support.errors import OverBudget, message
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit.assemble import Ptx, assembled_kernels
 from ptxtool.workers.pool import Workers
 
@@ -37,14 +38,18 @@ def enforce(job: Job, images: Sequence[LinkedImage], cache: Cache, workers: Work
             modules.append(Ptx(str(job.output), image.ptx, arch, job.policy.debug_info == "full"))
     assembled = assembled_kernels(modules, job.toolkit, cache, workers)
     kernels.update(zip((module.arch for module in modules), assembled, strict=True))
+    hold_to(job.budgets, kernels)
+
+
+def hold_to(budgets: Budgets, kernels: Mapping[Arch, Sequence[Kernel]]) -> None:
     problems = [
         problem
         for arch in sorted(kernels)
         for kernel in kernels[arch]
-        for problem in _excesses(kernel, f"kernel {demangle(kernel.name)} on {arch}", job.budgets)
+        for problem in _excesses(kernel, f"kernel {demangle(kernel.name)} on {arch}", budgets)
     ]
     if problems:
-        raise InputError(*problems)
+        raise OverBudget(*problems)
 
 
 def _excesses(kernel: Kernel, who: str, budgets: Budgets) -> Iterator[str]:

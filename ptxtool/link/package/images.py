@@ -9,9 +9,10 @@ from ptxtool.link.job import Job
 from ptxtool.link.package import whole
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part, wants
-from ptxtool.link.split.tasks import PTX_ONLY, Compiled
+from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe
 from ptxtool.support.cache import Cache
 from ptxtool.support.errors import InputError, InternalError, message
+from ptxtool.target.arch import Arch
 from ptxtool.toolkit import nvidia, ptxas_options
 from ptxtool.workers.pool import Crash, Workers
 
@@ -72,6 +73,14 @@ def _join(
     return cubin, ptx, [*logs, log]
 
 
+def _for_another(job: Job, ptx: str, cache: Cache, recipe: Recipe) -> tuple[Arch, str, bytes]:
+    cubin, log = whole.assemble(job, recipe, ptx, cache) if ptx else (None, "an input has no PTX")
+    if not cubin:
+        way_out = f"compile for it: -gencode arch=compute_{recipe.arch.number},code={recipe.arch}"
+        raise InputError(message(f"no cubin for {recipe.arch}", *log.splitlines()[:5], way_out))
+    return recipe.arch, "elf", cubin
+
+
 def _merged(modules: Sequence[str]) -> str:
     if len(modules) < 2:
         return "".join(modules)
@@ -82,7 +91,7 @@ def _merged(modules: Sequence[str]) -> str:
 
 
 def output(
-    job: Job, images: Sequence[LinkedImage], parts: Sequence[Part], workers: Workers
+    job: Job, images: Sequence[LinkedImage], parts: Sequence[Part], cache: Cache, workers: Workers
 ) -> bytes:
     if job.format == "cubin" and all(wants(job, images[0].program)):
         return with_trailer(images[0].cubin, images[0].ptx.encode())
@@ -90,11 +99,17 @@ def output(
         return images[0].cubin if job.format == "cubin" else images[0].ptx.encode()
     entries = []
     for image in images:
-        arch, (has_cubin, has_ptx) = image.program.target.arch, wants(job, image.program)
-        entries += [(arch, "elf", image.cubin)] * has_cubin
-        entries += [(arch, "ptx", image.ptx.encode())] * has_ptx
+        target, (has_cubin, has_ptx) = image.program.target, wants(job, image.program)
+        entries += [(target.arch, "elf", image.cubin)] * has_cubin
+        recipes = [parts[0].recipe._replace(arch=each) for each in target.also]
+        for made in workers.map("assemble", partial(_for_another, job, image.ptx, cache), recipes):
+            if isinstance(made, Crash):
+                raise InternalError(message("ptxas could not be run", made.last_words))
+            entries.append(made)
+        if has_ptx and (target.virtual or not target.also):
+            entries.append((target.arch, "ptx", image.ptx.encode()))
     options = ptxas_options.for_the_jit(parts[0].recipe.ptxas_options)
-    pack = partial(nvidia.fatbinary, job.toolkit, job.policy, options)
+    pack = partial(nvidia.fatbinary, job.toolkit, job.policy, options, job.compression)
     (result,) = workers.map("fatbinary", pack, [entries])
     if isinstance(result, Crash) or result.data is None:
         raise InternalError(message("fatbinary failed", *result.log.splitlines()))

@@ -62,8 +62,8 @@ def stack_warnings(
         f"before launching, call cudaDeviceSetLimit(cudaLimitStackSize, {need.to_set}),"
         f" or cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {need.to_set})",
         f"that allows for {' and '.join(allowed)}" if allowed else "",
-        "pyptx_embed has the figure as <name>_image_stack_size;"
-        " --suppress-stack-size-warning hides this",
+        "" if job.offload else "pyptx_embed has the figure as <name>_image_stack_size",
+        "the link's --suppress-stack-size-warning hides this",
     )
 
 

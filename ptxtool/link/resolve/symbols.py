@@ -38,9 +38,9 @@ class SymbolTable:
                     message(f"{given.path} {what}, with no device code", COMPILE_FOR_DEVICE)
                 )
             if given.is_archive and not whole:
-                self.offer(given)
-            else:
-                eager += [code for each in given.objects for code in each.code_for(self._arch)]
+                self.offer(given._replace(objects=[o for o in given.objects if not o.is_demanded]))
+            wanted = (o for o in given.objects if whole or o.is_demanded or not given.is_archive)
+            eager += [code for each in wanted for code in each.code_for(self._arch)]
         self.load(eager)
 
     def offer(

@@ -32,12 +32,13 @@ class Part(NamedTuple):
 
 
 def wants(job: Job, program: Program) -> tuple[bool, bool]:
-    """Whether the output has a cubin for this architecture, and whether it has PTX."""
+    """Whether the output needs a cubin for this architecture, and whether it needs PTX."""
     has_cubin_inputs = any(unit.code.form == "cubin" for unit in program.units)
     if job.format in ("ptx", "cubin"):
         follows = job.ptx_after_cubin and program.target.virtual and not has_cubin_inputs
         return job.format == "cubin", job.format == "ptx" or follows
-    real, virtual = program.target.real, program.target.virtual or program.is_executable
+    _, real, virtual, also = program.target
+    virtual = virtual or bool(also) or program.is_executable
     return real or has_cubin_inputs, virtual and not has_cubin_inputs
 
 

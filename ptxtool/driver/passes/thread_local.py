@@ -10,11 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from ptxtool.driver.command import Compile, flattened, grouped
+from ptxtool.driver.dialects.words import flattened, grouped
+from ptxtool.driver.job import Compile
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
-
-REFUSAL = "thread-local storage is not supported for the current target"
 
 
 def compile_in_two_steps(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:

@@ -19,9 +19,10 @@ from subprocess import CompletedProcess
 from typing import NamedTuple
 
 from ptxtool.devicelib.flags import INCLUDE_DIR
-from ptxtool.driver import depfiles, lookups
-from ptxtool.driver.command import flattened, grouped
-from ptxtool.driver.preamble import Preamble
+from ptxtool.driver import depfiles
+from ptxtool.driver.dialects.words import flattened, grouped
+from ptxtool.driver.headers import lookups
+from ptxtool.driver.headers.preamble import Preamble
 from ptxtool.support.cache import cache_dir, key_of, size_limit
 from ptxtool.support.errors import InputError
 from ptxtool.support.files import write_atomically

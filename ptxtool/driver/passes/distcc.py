@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from ptxtool.driver.command import Compile, flattened, grouped, value_of
+from ptxtool.driver.dialects.words import flattened, grouped, value_of
+from ptxtool.driver.job import Compile
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 
@@ -13,8 +14,8 @@ _FOR_THE_PREPROCESSOR = ("-M", "-include", "--include=", "-imacros", "-x")
 _THAT_DISTCC_DROPS = ("-D", "-U")
 
 
-def is_launcher(job: Compile) -> bool:
-    return any(Path(word).name == "distcc" for word in job.launcher)
+def takes(job: Compile) -> bool:
+    return job.language == "cuda" and any(Path(word).name == "distcc" for word in job.launcher)
 
 
 def compile_cuda(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:

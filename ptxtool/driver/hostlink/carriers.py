@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ptxtool.driver.dialects.response_files import with_response_files
 from ptxtool.formats import archive, bitcode, container, elf
 from ptxtool.inputs import host, objects
 from ptxtool.inputs.search import find_file
+from ptxtool.support.files import read_input
 
 _NAMES_NO_INPUT = re.compile(
     r"-[oLmzuehyR]|--?(output|library-path|plugin|dynamic-linker|soname|rpath(-link)?|Map"
@@ -34,27 +36,37 @@ class _Mode(NamedTuple):
 def input_files(words: Sequence[str], folders: Sequence[Path]) -> dict[Path, bool]:
     """Each with whether it is linked whole. A missing one is the host linker's to report."""
     whole: dict[Path, bool] = {}
-    for path, mode in _Walk(folders).files(words):
+    for path, mode in _Walk(folders).files(
+        w for w in with_response_files(words) if w != "-Xlinker"
+    ):
         whole[path] = whole.get(path, False) or mode.whole
     return whole
 
 
-def clangs_carriers(files: Mapping[Path, bool]) -> list[Carrier]:
-    read = (objects.read(path) for path in files if _may_carry(path, host.CLANGS_MARKS))
-    return [
-        Carrier(given, files[given.path] or not given.is_archive)
-        for given in read
-        if any(each.offloads for each in given.objects)
-    ]
+def unserved_hooks(files: Iterable[Path]) -> set[str]:
+    """What relocatable objects want from a device link, unless an earlier one is among the files."""
+    found = [pair for path in files if _may_carry(path, host.HOOK_MARKS) for pair in _hooks(path)]
+    return {hook for hook, _ in found} - {hook for hook, is_defined in found if is_defined}
 
 
-def nvccs_carriers(files: Iterable[Path]) -> list[objects.Input]:
-    read = (objects.read(path) for path in files if _may_carry(path, host.NVCCS_MARKS))
-    return [
-        given
-        for given in read
-        if any(code.form in ("cubin", "ptx") for each in given.objects for code in each.code)
-    ]
+def carriers(files: Mapping[Path, bool]) -> list[Carrier]:
+    waiting, found = unserved_hooks(files), []
+    for path in files:
+        if _may_carry(path, (*host.CLANGS_MARKS, *host.NVCCS_MARKS)):
+            given = objects.read(path)
+            left = [each for each in given.objects if waiting.issuperset(each.hooks)]
+            if any(each.offloads or (each.hooks and each.code) for each in left):
+                whole = files[path] or not given.is_archive
+                found.append(Carrier(given._replace(objects=left), whole))
+    return found
+
+
+def _hooks(path: Path) -> Iterator[tuple[str, bool]]:
+    data = read_input(path, objects.MAX_INPUT_BYTES)
+    is_archive = data.startswith((archive.MAGIC, archive.THIN_MAGIC))
+    for each in [m.contents for m in archive.members(data, path)] if is_archive else [data]:
+        contents = read_input(each, objects.MAX_INPUT_BYTES) if isinstance(each, Path) else each
+        yield from host.hooks_in(contents, str(path)).items()
 
 
 class _Walk:
@@ -114,6 +126,8 @@ def _script_inputs(path: Path) -> list[str]:
 
 def _may_carry(path: Path, marks: Sequence[bytes]) -> bool:
     """Most of a link's bytes are the host's alone, and this spares parsing them."""
+    if path.name == "libcudadevrt.a":  # which the device link opens by itself, if it has to
+        return False
     with path.open("rb") as file:
         start = file.read(18)
         if start.startswith((archive.THIN_MAGIC, container.MAGIC)):

@@ -1,15 +1,7 @@
-"""One compile, whether `ptxtool compile` or CMake asked for it."""
+"""clang's flags, which may take the next word as their value."""
 
-import os
 from collections.abc import Collection, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
-from ptxtool.devicelib.flags import Language
-from ptxtool.target.arch import Arch
-
-COMPILERS = ("clang", "nvcc")
-# clang's options whose value may be the next word.
 _WITH_VALUE = """
     -D -U -I -isystem -iquote -idirafter -include -include-pch -imacros -o -x -MF -MT -MQ
     -target -Xclang -mllvm -Xpreprocessor -Xarch_device -Xarch_host --sysroot -isysroot
@@ -17,24 +9,6 @@ _WITH_VALUE = """
 WITH_VALUE = frozenset(_WITH_VALUE.split())
 
 Flag = tuple[str, ...]  # an option with its value
-
-
-class Compile(NamedTuple):
-    source: Path
-    output: Path
-    language: Language
-    architectures: Sequence[Arch]  # none: bitcode for any GPU
-    clang: Sequence[str]
-    own_flags: Sequence[str]  # for the language and the build type
-    user_flags: Sequence[str]  # clang's, or nvcc's
-    compiler: str = "clang"
-    cuda_path: Path | None = None
-    launcher: Sequence[str] = ()  # such as ccache
-
-    @property
-    def source_argument(self) -> str:
-        text = os.fspath(self.source)
-        return f"./{text}" if text.startswith(("-", "@")) else text
 
 
 def grouped(words: Sequence[str]) -> list[Flag]:

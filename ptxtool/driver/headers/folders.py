@@ -1,17 +1,14 @@
 """Where the headers of CUDA C++ are: NVIDIA's, clang's wrappers for them, and the host's."""
 
 import os
-import re
-import shutil
 from pathlib import Path
 
 from ptxtool.devicelib.flags import INCLUDE_DIR
-from ptxtool.support.cache import remembered
 from ptxtool.support.errors import InputError, message
 from ptxtool.support.files import package_folders
-from ptxtool.support.process import run
 from ptxtool.target.arch import LLVM_MAJOR
 from ptxtool.toolkit.cuda import Toolkit
+from ptxtool.toolkit.host_compiler import find_host_compiler
 
 AROUND_THE_WRAPPERS = INCLUDE_DIR / "cuda"
 AROUND_LIBRARIES = f"-iquote{INCLUDE_DIR / 'cuda_quoted'}"
@@ -61,16 +58,7 @@ def version_macros(toolkit: Toolkit) -> list[str]:
 
 def host_folders() -> list[str]:
     """Where the host's compiler looks, for what only host code includes, such as <omp.h>."""
-    compiler = shutil.which("c++") or shutil.which("cc")
-    if not compiler:
+    try:
+        return find_host_compiler().folders
+    except InputError:  # device code needs none
         return []
-
-    def ask() -> list[str]:
-        language = "c++" if compiler.endswith("++") else "c"
-        # Without the variables that add folders, so that the answer holds for every caller.
-        bare = {"CPATH": "", "C_INCLUDE_PATH": "", "CPLUS_INCLUDE_PATH": "", "LC_ALL": "C"}
-        said = run([compiler, "-E", "-v", "-x", language, os.devnull], overriding=bare).stdout
-        listed = said.partition("#include <...>")[2].partition("End of search list")[0]
-        return [os.path.normpath(line) for line in re.findall(r"^ (/.*)", listed, re.M)]
-
-    return list(remembered("include folders", Path(compiler), ask))

@@ -1,0 +1,1 @@
+"""Where a source's headers are, and their precompiled form."""

@@ -1,0 +1,1 @@
+"""ptxtool-nvcc: what nvcc's command line asks for, phase by phase."""

@@ -1,0 +1,56 @@
+"""What tools learn from --version and -v, in the form in which they look for it."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxtool import __version__
+from ptxtool.driver.nvcc.sources import Sources
+from ptxtool.toolkit.cuda import Toolkit
+
+
+def version(toolkit: Toolkit) -> str:
+    release = toolkit.version.rpartition(".")[0]
+    return (
+        f"ptxtool-nvcc: PyPTX {__version__}, in place of the Cuda compiler driver of NVIDIA\n"
+        "This is not NVIDIA's nvcc. For build systems that look for it, it answers to:\n"
+        "nvcc: NVIDIA (R) Cuda compiler driver\n"
+        f"Cuda compilation tools, release {release}, V{toolkit.version}\n"
+    )
+
+
+def describe_toolkit(toolkit: Toolkit) -> None:
+    from ptxtool.driver.nvcc.home import cuda_home
+
+    home = cuda_home(toolkit)
+    cccl = [home / "include" / "cccl"] * (home / "include" / "cccl").is_dir()
+    settings = {
+        "TOP": str(home),
+        "NVVMIR_LIBRARY_DIR": str(home / "nvvm" / "libdevice"),
+        "PATH": os.environ.get("PATH", ""),
+        "INCLUDES": _quoted([f"-I{home / 'include'}"]),
+        "SYSTEM_INCLUDES": _quoted([word for each in cccl for word in ("-isystem", str(each))]),
+        "LIBRARIES": _quoted([f"-L{home / 'lib64' / 'stubs'}", f"-L{home / 'lib64'}"]),
+    }
+    for name, value in settings.items():
+        print(f"#$ {name}={value}", file=sys.stderr, flush=True)
+
+
+def describe_compile(sources: Sources, source: Path, output: Path) -> None:
+    gpus = [each.arch for each in sources.targets if sources.language(source) == "cuda"]
+    device = "".join(f", -arch compute_{each.number}{each.suffix}" for each in gpus)
+    print(f"#$ -- {source} to {output}{device} --", file=sys.stderr, flush=True)
+
+
+def describe_step(words: Sequence[str]) -> None:
+    print(f"#$ {_quoted(words)}", file=sys.stderr, flush=True)
+
+
+def _quoted(words: Sequence[str]) -> str:
+    """CMake reads double quotes, and leaves single ones in a link line's words."""
+    return " ".join(
+        w if shlex.quote(w) == w else '"' + re.sub(r'["\\]', r"\\\g<0>", w) + '"' for w in words
+    )

@@ -1,0 +1,70 @@
+"""The pass that makes the host's object of a .cu file. It stops at IR, which is adapted between."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ptxtool.driver.dialects import meaning
+from ptxtool.driver.dialects.words import flattened, grouped
+from ptxtool.driver.job import Compile
+from ptxtool.driver.passes import distcc
+from ptxtool.driver.passes.clang import identity, run_clang
+from ptxtool.driver.passes.outcome import Failed, NeedsNvcc
+from ptxtool.support.process import started
+from ptxtool.workers.slots import Slots
+
+# What GCC and clang each do with a runtime of their own.
+_INSTRUMENTS = re.compile(
+    r"-fsanitize=.*|--coverage|-fprofile-(arcs|generate|use).*|-ftest-coverage"
+)
+_HOST_LTO = re.compile(r"-flto(=.*)?|-f(no-)?fat-lto-objects")
+_OF_THE_SOURCE = re.compile(r"-(M|x|Xarch_device|cuid|foffload|fgpu|-offload|-cuda).*")
+
+
+def flags(job: Compile) -> list[str]:
+    assert job.host
+    users = [each for each in meaning.for_the_host(job.user_flags) if not _HOST_LTO.fullmatch(each)]
+    # nvcc's own pragmas never reach a host's compiler.
+    return [*job.host.own_flags, f"-cuid={identity(job)}", *users, "-Wno-unknown-pragmas"]
+
+
+def run_pass(job: Compile, result: Path) -> str:
+    """What clang printed."""
+    assert job.host
+    words = flags(job)
+    for flag in filter(_INSTRUMENTS.fullmatch, () if job.host.compiler.is_clang else words):
+        raise NeedsNvcc(f"with {flag}, host code has to be compiled by {job.host.compiler.path}")
+    at_home = job._replace(launcher=()) if distcc.takes(job) else job
+    done = run_clang(
+        at_home, [*words, "-S", "-Xclang=-disable-llvm-passes", "-Qunused-arguments"], result
+    )
+    if done.returncode or not result.exists():
+        raise Failed(done.stdout)
+    return done.stdout
+
+
+@contextmanager
+def generating(job: Compile, ir: Path, result: Path) -> Iterator[None]:
+    """Optimises the IR and makes its object: meanwhile if a core is spare, or else afterwards."""
+    assert job.host
+    users = [flag for flag in grouped(flags(job)[len(job.host.own_flags) :]) if _matters(flag[0])]
+    command = [*job.clang, "-target", job.host.compiler.triple, *flattened(users), "-w"]
+    command += ["-Qunused-arguments", "-c", "-xir", str(ir), "-o", str(result)]
+    release = Slots(limited_by_user=False).take()
+    try:
+        if not release:
+            yield
+        with started(command) as finish:
+            if release:
+                yield
+            done = finish()
+    finally:
+        if release:
+            release()
+    if done.returncode:
+        raise Failed(done.stdout)
+
+
+def _matters(flag: str) -> bool:
+    return flag != "-v" and not _OF_THE_SOURCE.fullmatch(flag)
