@@ -35,7 +35,7 @@ _COMPILER = re.compile(r"(.*-)?(c\+\+|g\+\+|clang(\+\+)?|gcc|cc)(-[\d.]+)?")
 
 def job_of(command: Sequence[str], policy: Policy, toolkit: Toolkit) -> Compile:
     """`command` may start with a launcher such as ccache."""
-    at = _compiler_in(command)
+    at = next((n for n, word in enumerate(command) if word.startswith("-")), len(command)) - 1
     flags = [flag for flag in grouped(command[at + 1 : -1]) if flag != ("-c",)]
     outputs = [flag[1] for flag in flags if flag[0] == "-o"]
     if not outputs:
@@ -61,11 +61,6 @@ def compile_source(command: Sequence[str], linking: Job, clang: str) -> None:
     compile_both_sides(job, linking._replace(targets=tuple(map(Target, job.architectures))))
 
 
-def _compiler_in(command: Sequence[str]) -> int:
-    """The last word before the flags."""
-    return next((at for at, word in enumerate(command) if word.startswith("-")), len(command)) - 1
-
-
 def _with_cmakes_levels_for_the_host(flags: Sequence[Flag]) -> list[Flag]:
     """The device has the policy's, unless the target's own options say otherwise."""
     end = flags.index(_OWN_OPTIONS) if _OWN_OPTIONS in flags else 0
@@ -88,17 +83,14 @@ def without_device_options(command: Sequence[str]) -> tuple[list[str], list[str]
 
 def link(command: Sequence[str], options: Sequence[str], job: Job, folder: Path) -> int:
     """`folder` keeps the device link's object, which the linker lists among its dependencies."""
-    at = _compiler_in(command)
-    compiler = next(
-        filter(lambda w: _COMPILER.fullmatch(os.path.basename(w)), command[: at + 1]), command[0]
-    )
+    compilers = (word for word in command if _COMPILER.fullmatch(os.path.basename(word)))
     folders = [Path(word[2:]) for word in command if word.startswith("-L")]
-    found = carriers.carriers(carriers.input_files(command[at + 1 :], folders))
+    found = carriers.carriers(carriers.input_files(command[1:], folders))
     if Model.OPENMP in select(found).models():  # which only clang's own wrapper can register
         for_us = [word for each in options for word in ("-Xoffload-linker", each)]
         command = [*command, *link_flags(DATA_ROOT), *for_us]
     elif found:
-        triple = find_host_compiler(compiler).triple
+        triple = find_host_compiler(next(compilers, command[0])).triple
         selection = select(found, trial_of(command, triple, "-Wl,"))
         output = Path(command[command.index("-o") + 1]).absolute()
         made = folder / f"{output.name}.{key_of(output)[:8]}.o"

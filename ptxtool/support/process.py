@@ -22,19 +22,21 @@ def unwind_when_terminated() -> None:
 
 @contextmanager
 def started(command: Sequence[str]) -> Iterator[Callable[[], subprocess.CompletedProcess[str]]]:
-    """Gives a function that waits for it. With no pipe and no thread, the caller is free to fork."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-        with subprocess.Popen(command, stdout=log, stderr=log) as process:
+    """Gives a function that waits for it. With no pipe and no thread, the caller may fork."""
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
+        subprocess.Popen(command, stdout=log, stderr=log) as process,
+    ):
 
-            def finish() -> subprocess.CompletedProcess[str]:
-                process.wait()
-                log.seek(0)
-                return subprocess.CompletedProcess(command, process.returncode, log.read())
+        def finish() -> subprocess.CompletedProcess[str]:
+            process.wait()
+            log.seek(0)
+            return subprocess.CompletedProcess(command, process.returncode, log.read())
 
-            try:
-                yield finish
-            finally:
-                process.kill()
+        try:
+            yield finish
+        finally:
+            process.kill()
 
 
 def run(

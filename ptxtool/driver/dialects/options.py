@@ -24,7 +24,8 @@ _ALREADY_SO = """
     --generate-line-info -lineinfo; --diag-suppress= -diag-suppress=; --diag-warn= -diag-warn=;
     --display-error-number -err-no; --no-display-error-number -no-err-no; -Xcudafe=;
     --brief-diagnostics= -brief-diag=; --threads= -t=; --jobserver -jobserver;
-    --Wno-deprecated-gpu-targets -Wno-deprecated-gpu-targets; --utf-8 -utf-8; --simt-only -simt-only;
+    --Wno-deprecated-gpu-targets -Wno-deprecated-gpu-targets; --utf-8 -utf-8;
+    --simt-only -simt-only;
     --Wext-lambda-captures-this -Wext-lambda-captures-this; --split-compile= -split-compile=;
     --split-compile-extended= -split-compile-extended=; --frandom-seed=;
     --allow-unsupported-compiler -allow-unsupported-compiler; --cudart= -cudart=;
@@ -105,7 +106,7 @@ class Given(NamedTuple):
 
     @property
     def values(self) -> list[str]:
-        """nvcc splits at commas outside double quotes, and a backslash takes a character as it is."""
+        """nvcc splits at commas outside double quotes. A backslash takes a character as it is."""
         items = re.findall(r'(?:"(?:\\.|[^"\\])*"|\\.|[^,])+', self.value, re.S)
         return [re.sub(r"\\(.)", r"\1", each, flags=re.S) for each in items]
 

@@ -44,7 +44,7 @@ def input_files(words: Sequence[str], folders: Sequence[Path]) -> dict[Path, boo
 
 
 def unserved_hooks(files: Iterable[Path]) -> set[str]:
-    """What relocatable objects want from a device link, unless an earlier one is among the files."""
+    """What relocatable objects want from a device link, unless one is among the files."""
     found = [pair for path in files if _may_carry(path, host.HOOK_MARKS) for pair in _hooks(path)]
     return {hook for hook, _ in found} - {hook for hook, is_defined in found if is_defined}
 

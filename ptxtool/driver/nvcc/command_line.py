@@ -39,8 +39,9 @@ _OWN = """
 # A source gets these under the first name, which its compilers know.
 _RESPELT = """
     --define-macro= -D=; --undefine-macro= -U=; --include-path= -I=; --system-include= -isystem=;
-    --pre-include= -include=; --disable-warnings -w; --Wreorder -Wreorder; --Wconversion -Wconversion;
-    --Wno-deprecated-declarations -Wno-deprecated-declarations; --ftemplate-depth= -ftemplate-depth=;
+    --pre-include= -include=; --disable-warnings -w; --Wreorder -Wreorder;
+    --Wconversion -Wconversion; --ftemplate-depth= -ftemplate-depth=;
+    --Wno-deprecated-declarations -Wno-deprecated-declarations;
     --ftemplate-backtrace-limit= -ftemplate-backtrace-limit=; --stdlib= -stdlib=;
     --fmax-errors= -fmax-errors=; --frandom-seed= -frandom-seed=;
     -MD --generate-dependencies-with-compile; -MMD --generate-nonsystem-dependencies-with-compile;

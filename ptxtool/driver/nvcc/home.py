@@ -21,6 +21,7 @@ from ptxtool.toolkit.clang import build_for_the_host
 from ptxtool.toolkit.cuda import LINKS_TO, Toolkit
 
 _DRIVER_HEADERS = ("cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h", "cudaProfiler.h")
+_FOLDERS = (".", "bin", "include", "lib64", "lib64/stubs", "nvvm")
 _STUB_LIBRARY = 34  # the status that says so
 
 
@@ -31,7 +32,7 @@ def cuda_home(toolkit: Toolkit) -> Path:
     record = key_of(sorted(links.items())).encode()
     if _is_current(home, record):
         return home
-    for folder in "bin", "include", "lib64/stubs":
+    for folder in _FOLDERS:
         (home / folder).mkdir(parents=True, exist_ok=True)
     with open(home / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -58,7 +59,9 @@ def _is_current(home: Path, record: bytes) -> bool:
 
 def _links(toolkit: Toolkit) -> Iterator[tuple[str, Path]]:
     """The first of each name counts."""
-    yield from [(LINKS_TO, toolkit.root), ("nvvm", toolkit.root / "nvvm")]
+    yield LINKS_TO, toolkit.root
+    yield from ((f"nvvm/{each.name}", each) for each in sorted((toolkit.root / "nvvm").glob("*")))
+    yield from ((f"nvvm/{name}", Path("..", name)) for name in ("include", "lib64"))
     for root in _roots(toolkit):
         for folder in "bin", "include", "lib64", "lib", "lib64/stubs":
             for name in sorted(os.listdir(root / folder)) if (root / folder).is_dir() else ():
@@ -83,9 +86,11 @@ def _has_libraries_for(root: Path, toolkit: Toolkit) -> bool:
 
 
 def _fill(home: Path, links: dict[str, Path], toolkit: Toolkit) -> None:
-    for folder in ".", "bin", "include", "lib64", "lib64/stubs":
+    for folder in _FOLDERS:
         for path in filter(Path.is_symlink, list((home / folder).iterdir())):
-            if links.get(str(path.relative_to(home))) != path.readlink():
+            # What another shell's CUDA_HOME has added stays, as its build folders use it.
+            name = str(path.relative_to(home))
+            if not path.exists() or links.get(name, path.readlink()) != path.readlink():
                 path.unlink()
     for name, target in links.items():
         if not (home / name).is_symlink():
@@ -100,7 +105,7 @@ def _fill(home: Path, links: dict[str, Path], toolkit: Toolkit) -> None:
 def _stub_of_the_driver(include: Path) -> bytes:
     """To link against where no driver is installed. A program that did so loads the real one."""
     texts = ((include / name).read_text() for name in _DRIVER_HEADERS if (include / name).exists())
-    found = (re.findall(r"CUDAAPI (cu\w+)|\b(cu[A-Z]\w*_v\d+)\b", text) for text in texts)
+    found = (re.findall(r"CUDAAPI\s+(cu\w+)|\b(cu[A-Z]\w*_v\d+)\b", text) for text in texts)
     names = sorted({declared or versioned for each in found for declared, versioned in each})
     lines = (
         f'int {name}{ending}(void) __attribute__((alias("stub")));\n'

@@ -71,8 +71,8 @@ class Linker(NamedTuple):
         return link_for_cuda(job, selection, self._triple, form)
 
     def _targets(self, selection: Selection) -> tuple[Target, ...]:
-        """A newer GPU's cubin is made from what the objects were compiled for. Libraries such as CUB
-        ask the cubin for that, and choose their launches by it."""
+        """A newer GPU's cubin is made from what the objects were compiled for. Libraries such as
+        CUB ask the cubin for that, and choose their launches by it."""
         built = selection.architectures()
         codes = list(targets.codes_of(self.job.targets or map(Target, built)))
         newest = (max(filter((gpu or arch).can_run, built), default=arch) for arch, gpu in codes)

@@ -35,7 +35,7 @@ def adapted(job: Compile, text: str) -> Adapted:
         raise NeedsNvcc(f"OpenMP in host code has to be compiled by {job.host.compiler.path}")
     entries = [each for each in module.data() if each.name.lstrip('"').startswith(_ENTRY)]
     subjects = [module.globals[each.variable.mentions[0]] for each in entries]
-    _refuse_reads_of_constants(module)
+    _refuse_reads_of_constants(module, subjects)
     _reach_managed_through_pointers(module, dict(zip(subjects, entries, strict=True)))
     for subject in subjects:
         if not isinstance(subject, Function):
@@ -83,29 +83,27 @@ def _without_stub(name: str) -> str:
     return name
 
 
-def _refuse_reads_of_constants(module: IrModule) -> None:
-    """Under nvcc the host has its own copy of a device's const variable, and clang gives it none."""
-    for item in module.data():
-        if " constant " in item.text and " undef" in item.text and item.variable.value == "undef":
-            use = re.compile(rf"^  [^ ].*@{re.escape(item.name)}(?![-\w$.]).*", re.M)
-            lines = (
-                line
-                for f in module.functions()
-                if f.position_of(item.name)
-                for line in use.findall(f.text)
-            )
-            if not all(map(_BY_ADDRESS.search, lines)):
-                raise NeedsNvcc(f"host code reads the device's constant {demangle(item.name)}")
+def _refuse_reads_of_constants(module: IrModule, registered: Sequence[Global]) -> None:
+    """Under nvcc the host has a copy of a device's const variable. clang leaves its value out."""
+    for item in (each for each in module.data() if " undef" in each.text):
+        keyword, own, value = item.variable[1:4]
+        if (keyword, value) != ("constant", "undef"):
+            continue
+        if item not in registered and module.layout.size(own) <= 1:  # an empty class has no value
+            continue
+        use = re.compile(rf"^  [^ ].*@{re.escape(item.name)}(?![-\w$.]).*", re.M)
+        users = (each for each in module.functions() if each.position_of(item.name))
+        if not all(_BY_ADDRESS.search(line) for each in users for line in use.findall(each.text)):
+            raise NeedsNvcc(f"host code reads the device's constant {demangle(item.name)}")
 
 
 def _reach_managed_through_pointers(module: IrModule, entries: dict[Global, Global]) -> None:
     """The runtime fills in each pointer when the module is loaded, which the first use asks for."""
     managed = [item for item in module.data() if _MANAGED_SECTION in item.text]
     for item in managed:
-        for other in module.data():
-            if other not in entries.values() and not other.name.startswith("llvm."):
-                if other.position_of(item.name):
-                    raise NeedsNvcc(f"an initial value has the address of {demangle(item.name)}")
+        others = (each for each in module.data() if not each.name.startswith("llvm."))
+        if any(each not in entries.values() and each.position_of(item.name) for each in others):
+            raise NeedsNvcc(f"an initial value has the address of {demangle(item.name)}")
         for function in module.functions():
             if function.position_of(item.name):
                 _look_up_at_each_use(function, item.name)
@@ -141,7 +139,9 @@ def _look_up_at_each_use(function: Function, name: str) -> None:
     function.prepend(early)
 
 
-def _register_at_start(module: IrModule, entries: Sequence[Global], subjects: Sequence[Global]) -> None:
+def _register_at_start(
+    module: IrModule, entries: Sequence[Global], subjects: Sequence[Global]
+) -> None:
     """The object is a program of its own to the device, so its variables are its own too."""
     for item in (*entries, *(each for each in subjects if not isinstance(each, Function))):
         item.text = item.with_linkage("internal")
