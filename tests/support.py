@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -65,6 +66,11 @@ def system_file(path, package):
     if not path.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}: install {package}")
     return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 class Project:

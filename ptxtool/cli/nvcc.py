@@ -13,7 +13,6 @@ import sys
 from ptxtool.cli import link
 from ptxtool.driver.nvcc import answers, phases, settings
 from ptxtool.driver.nvcc.command_line import CommandLine
-from ptxtool.policy import policy_for
 from ptxtool.toolkit.cuda import find_toolkit
 
 
@@ -27,10 +26,8 @@ def main(argv: list[str]) -> int:
         return 0
     if command.has("--list-gpu-code", "--list-gpu-arch"):
         kind = "sm" if command.has("--list-gpu-code") else "compute"
-        print(
-            *(f"{kind}_{each.number}" for each in toolkit.architectures if not each.suffix),
-            sep="\n",
-        )
+        names = (f"{kind}_{each.number}" for each in toolkit.architectures if not each.suffix)
+        print(*names, sep="\n")
         return 0
     job = job._replace(compression=settings.compression(command))
-    return phases.carry_out(command, job, lambda: policy_for("Debug", args.policy))
+    return phases.carry_out(command, job, args.policy)

@@ -27,9 +27,9 @@ def prerequisites(depfile: str) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in _rule(depfile)[1]]
 
 
-def merged(depfiles: Sequence[str]) -> str:
+def merged(depfiles: Sequence[str], also: Path | None = None) -> str:
     """One rule, since CMake's Makefiles read only the first, and then the empty ones of -MP."""
-    rules = list(map(_rule, depfiles))
+    rules = [*map(_rule, depfiles), ("", [escaped(str(also))] if also else [], list[str]())]
     files = " ".join(dict.fromkeys(file for _, files, _ in rules for file in files))
     empty = dict.fromkeys(line for _, _, rest in rules for line in rest if line)
     return "\n".join([f"{rules[0][0]}: {files}", *empty, ""])

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from ptxtool.devicelib.flags import INCLUDE_DIR, Language, common_flags, standalone_flags
+from ptxtool.devicelib.flags import Language, common_flags, standalone_flags
 from ptxtool.driver.headers import folders
 from ptxtool.legalize import marks
 from ptxtool.policy import Policy
@@ -19,6 +19,7 @@ _UNSIGNED_CHARACTERS = ["-funsigned-char", "-Xclang=-fwchar-type=int", "-Xclang=
 _AS_LENIENT_AS_NVCC = """
     cuda-compat vla-cxx-extension register deprecated-literal-operator c++11-narrowing
     reserved-user-defined-literal missing-template-arg-list-after-template-kw invalid-constexpr
+    undefined-internal
 """
 
 
@@ -83,8 +84,8 @@ def device_side_flags(toolkit: Toolkit, *, is_relocatable: bool) -> list[str]:
 
 def host_side_flags(*, is_relocatable: bool) -> list[str]:
     """Only in this mode does clang list what the host registers, and leave the rest to us."""
-    flags = ["--cuda-host-only", "-fgpu-rdc", "--offload-new-driver", "-D__PTXTOOL_HOST_PASS__"]
-    flags += [f"-include{INCLUDE_DIR / 'registration.h'}"]
+    flags = ["--cuda-host-only", "-fgpu-rdc", "--offload-new-driver"]
+    flags += ["--include=__ptxtool/registration.h"]
     return [*flags, "-D__PTXTOOL_RELOCATABLE__" if is_relocatable else "-U__CLANG_RDC__"]
 
 

@@ -32,6 +32,7 @@ class Compile(NamedTuple):
     cuda_path: Path | None = None
     launcher: Sequence[str] = ()  # such as ccache
     host: Host | None = None
+    policy_file: Path | None = None  # which the object then depends on
 
     @property
     def source_argument(self) -> str:

@@ -86,4 +86,4 @@ def write(job: Compile, made: Made) -> None:
     sys.stderr.write(made.log)
     write_atomically(job.output, made.data)
     if depfile := depfiles.take_request(grouped(job.user_flags), job.output)[1]:
-        write_atomically(depfile, os.fsencode(made.rule))
+        write_atomically(depfile, os.fsencode(depfiles.merged([made.rule], job.policy_file)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ptxtool.devicelib.flags import INCLUDE_DIR, Language
+from ptxtool.devicelib.flags import Language
 from ptxtool.driver import flags
 from ptxtool.driver.dialects import meaning
 from ptxtool.driver.dialects.words import grouped, value_of
@@ -116,6 +116,6 @@ def build_flags(
 def as_nvcc(job: Compile) -> Compile:
     """For a project that takes us for nvcc, and whose sources ask for that."""
     assert job.host
-    more = [f"-include{INCLUDE_DIR / 'as_nvcc.h'}", *["-D__CUDACC_DEBUG__"] * job.is_for_debugging]
+    more = ["--include=__ptxtool/as_nvcc.h", *["-D__CUDACC_DEBUG__"] * job.is_for_debugging]
     host = job.host._replace(own_flags=[*job.host.own_flags, *more])
     return job._replace(own_flags=[*job.own_flags, *more], host=host)

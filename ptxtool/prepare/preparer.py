@@ -1,26 +1,23 @@
 """Prepare inputs in parallel, or find them in the cache."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from ptxtool.inputs import objects
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.prepare.summary import Prepared
-from ptxtool.support.cache import Cache, digest, key_of
+from ptxtool.support.cache import Cache, digest, key_of, own_source_digest
 from ptxtool.support.errors import InputError, InternalError, ToolError, message
 from ptxtool.workers.pool import Crash, Workers
 
 _BATCH_BYTES = 1 << 20
 
 
-@cache
 def tool_identity() -> str:
-    """Changes with any code that could change a cached result, which is taken to be all of it."""
     import llvmlite
 
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return key_of(llvmlite.__version__, digest(b"".join(map(Path.read_bytes, sources))))
+    return key_of(llvmlite.__version__, own_source_digest())
 
 
 class Preparer:

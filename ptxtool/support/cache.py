@@ -1,6 +1,7 @@
 """A store of results by the hash of what made them, shared safely between processes."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
@@ -44,6 +45,13 @@ def digest(data: bytes) -> str:
 def key_of(*parts: object) -> str:
     """A key for values whose repr says all about them."""
     return digest(repr(parts).encode(errors="surrogateescape"))
+
+
+@functools.cache
+def own_source_digest() -> str:
+    """Changes with any code that could change a result, which is taken to be all of it."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return digest(b"".join(map(Path.read_bytes, sources)))
 
 
 class Cache:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import socket
 import subprocess
 import tempfile
 import time
@@ -11,7 +10,7 @@ import time
 import pytest
 from cmake_support import Tree
 from reading import cuobjdump
-from support import run, system_tool
+from support import free_port, run, system_tool
 
 SOURCES = {
     "a.c": "#include <math.h>\nfloat a(float x) { return sinf(x + FROM_CMAKE); }",
@@ -38,11 +37,6 @@ def module(folder, **env):
         target_compile_definitions(k PRIVATE FROM_CMAKE=2)
     """)
     return tree
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @pytest.fixture
@@ -85,19 +79,6 @@ def test_distcc_compiles_every_language_elsewhere(tmp_path, distcc_worker):
 
 def instructions(cubin):
     return re.findall(r"/\*[0-9a-f]{4}\*/ +(.*?);", cuobjdump("-sass", cubin))
-
-
-@pytest.fixture
-def sccache(tmp_path):
-    """The environment of a server that is the test's own."""
-    version = run(system_tool("sccache", "sccache 0.9 or newer"), "--version").stdout
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < (0, 9):
-        system_tool("sccache 0.9 or newer", "it from conda-forge")
-    env = {"SCCACHE_DIR": tmp_path / "sccache", "SCCACHE_SERVER_PORT": free_port()}
-    env["SCCACHE_CONF"] = tmp_path / "none.toml"
-    run("sccache", "--start-server", env=env)
-    yield env
-    run("sccache", "--stop-server", env=env)
 
 
 def test_sccache_serves_the_link_of_a_machine_with_an_empty_cache(tmp_path, sccache):

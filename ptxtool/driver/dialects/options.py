@@ -44,7 +44,8 @@ _ONLY_NVCCS = """
     --Wmissing-launch-bounds -Wmissing-launch-bounds; --fdevice-sanitize= -fdevice-sanitize=;
     --no-host-device-initializer-list -nohdinitlist; --no-host-device-move-forward -nohdmoveforward;
     --apply-controls= -apply-controls=; --fdevice-syntax-only -fdevice-syntax-only;
-    --fdevice-time-trace= -fdevice-time-trace=; --source-in-ptx -src-in-ptx
+    --fdevice-time-trace= -fdevice-time-trace=; --source-in-ptx -src-in-ptx;
+    --fdevice-time-trace-granularity= -fdevice-time-trace-granularity=
 """
 # These are for a whole command line. Where there is none, they get our way to do the same.
 _OF_A_COMMAND_LINE = {

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from ptxtool.devicelib.flags import INCLUDE_DIR
 from ptxtool.driver.both_sides import FATBIN
+from ptxtool.driver.headers.folders import AROUND_THE_WRAPPERS
 from ptxtool.formats.elf import Elf
 from ptxtool.inputs.host import NVCCS_HOOK
 from ptxtool.support.errors import InternalError, message
@@ -25,14 +25,11 @@ def object_file(
         source = _source(registered, hooks, nvccs_hooks)
         (scratch / "device_link.cpp").write_text(source, errors="surrogateescape")
         flags = ["-target", triple, "-O1", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-w"]
-        done = run(
-            [*find_clang().command, *flags, f"-I{INCLUDE_DIR}", "-c", "device_link.cpp"],
-            cwd=scratch,
-        )
+        flags += [f"-I{AROUND_THE_WRAPPERS}"]
+        done = run([*find_clang().command, *flags, "-c", "device_link.cpp"], cwd=scratch)
         if done.returncode:
-            raise InternalError(
-                message("the registration does not compile", *done.stdout.splitlines()[:9])
-            )
+            said = done.stdout.splitlines()[:9]
+            raise InternalError(message("the registration does not compile", *said))
         return Elf((scratch / "device_link.o").read_bytes()).with_section(FATBIN, fatbin)
 
 
@@ -56,7 +53,7 @@ def _source(registered: Sequence[str], hooks: Sequence[str], nvccs_hooks: Sequen
         f"static const void *const __ptxtool_entries[] = {{{entries}0}};",
         f"static const int __ptxtool_entry_count = {len(registered)};",
         f"#define __PTXTOOL_NVCC_OBJECTS__ {len(nvccs_hooks)}",
-        "#include <registration.h>",
+        "#include <__ptxtool/registration.h>",
         *(f"{weak} void {each}() {{ __ptxtool_init_module(); }}" for each in hooks),
     ]
     for number, hook in enumerate(nvccs_hooks):

@@ -8,8 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptxtool import __version__
+from ptxtool.driver.nvcc.command_line import PHASES
 from ptxtool.driver.nvcc.sources import Sources
 from ptxtool.toolkit.cuda import Toolkit
+
+_TAKEN_BY_SCCACHE = "-D__NVCC__STEP"  # it skips a step that has no macro which starts like nvcc's
+_NOT_OF_A_STEP = (
+    *(each for each in PHASES if each != "--device-c"),
+    *("--output-file", "--x", "--dryrun", "--verbose", "--keep", "--keep-dir"),
+)
 
 
 def version(toolkit: Toolkit) -> str:
@@ -40,9 +47,18 @@ def describe_toolkit(toolkit: Toolkit) -> None:
 
 
 def describe_compile(sources: Sources, source: Path, output: Path) -> None:
-    gpus = [each.arch for each in sources.targets if sources.language(source) == "cuda"]
-    device = "".join(f", -arch compute_{each.number}{each.suffix}" for each in gpus)
-    print(f"#$ -- {source} to {output}{device} --", file=sys.stderr, flush=True)
+    """sccache runs the steps that a dry run lists, and caches each that looks like GCC's."""
+    from ptxtool.driver.nvcc.home import STEP, cuda_home
+
+    command, language = sources.command, sources.language(source)
+    phase = command.phase if PHASES[command.phase] not in (None, ".o") else "-c"
+    if language != "cuda":
+        return describe_step(sources.host_command(source, output, command.source_flags, "-c"))
+    gpus = "".join(f", -arch compute_{arch.number}{arch.suffix}" for arch, *_ in sources.targets)
+    print(f"# {source}: host{gpus}", file=sys.stderr, flush=True)  # CMake's default is the first
+    step = [str(cuda_home(sources.toolkit) / STEP), f"--step={sources.identity}", _TAKEN_BY_SCCACHE]
+    files = ["-x", "cu", *dict.fromkeys(["-c", phase]), str(source), "-o", str(output)]
+    describe_step([*step, *command.in_single_words(leaving=_NOT_OF_A_STEP), *files])
 
 
 def describe_step(words: Sequence[str]) -> None:

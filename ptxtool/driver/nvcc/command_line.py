@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ptxtool.driver.dialects import options
@@ -34,7 +34,7 @@ _OWN = """
     --list-gpu-code -code-ls; --list-gpu-arch -arch-ls; --machine= -m=; --m64 -m64;
     --forward-unknown-to-host-linker -forward-unknown-to-host-linker; -Xptxtool=; --front-end=;
     --relocatable-ptx -reloc-ptx; --skip-ptx-semantics-check -skip-ptx-semantics-check;
-    --optimize= -O=; --debug -g; --profile -pg
+    --optimize= -O=; --debug -g; --profile -pg; --step=
 """
 # A source gets these under the first name, which its compilers know.
 _RESPELT = """
@@ -55,12 +55,14 @@ _FOR_NVCC_ALONE = """
     --host-linker-script= -hls=; --augment-host-linker-script -aug-hls; --relocatable-link -r;
     --compile-as-tools-patch -astoolspatch; --keep-device-functions -keep-device-functions;
     --target-directory= -target-dir=; --safety-compatibility -safety-compat; --concat -concat;
-    --dont-use-profile -noprof
+    --dont-use-profile -noprof; --qpp-config= -qpp-config=;
+    --force-cl-env-setup -force-cl-env-setup;
+    --input-drive-prefix= -idp=; --dependency-drive-prefix= -ddp=; --drive-prefix= -dp=
 """
 _OF_THE_COMMAND, _ALONE = options.table(_OWN), options.table(_FOR_NVCC_ALONE)
 _OPTIONS = options.OPTIONS | _OF_THE_COMMAND | options.table(_RESPELT) | _ALONE
 _JOINED = re.compile(r"(-[DUILlO]|-isystem|-x(?=c)|-t(?=\d)|-M[FT])=?(.+)", re.S)
-_FORWARDING = "--forward-unknown-to-host-compiler", "--forward-unknown-opts"
+_FORWARDING = "--forward-unknown-to-host-compiler", "--forward-unknown-opts", "--step"
 _TO_THE_HOST = {"--optimize": "-O{}", "--debug": "-g", "--profile": "-pg"}
 _CHOICES = {
     "--x": "c c++ cu",
@@ -100,12 +102,9 @@ class CommandLine:
     def phase(self) -> str:
         asked = list(dict.fromkeys(each.name for each in self.given if each.name in PHASES))
         # These say what kind of object another phase makes, or what the device link writes.
-        for minor in ("--compile", "--device-c", "--device-w", "--cubin", "--fatbin"):
-            if (
-                len(asked) > 1
-                and minor in asked
-                and (minor[2] in "cd" or self.has("--device-link"))
-            ):
+        images = ["--cubin", "--fatbin"] * self.has("--device-link")
+        for minor in "--compile", "--device-c", "--device-w", *images:
+            if len(asked) > 1 and minor in asked:
                 asked.remove(minor)
         if len(asked) > 1:
             raise UsageError(f"{asked[0]} and {asked[1]} ask for different results; give one")
@@ -113,9 +112,8 @@ class CommandLine:
 
     @property
     def for_nvcc_alone(self) -> str:
-        return next(
-            (each.words[0] for each in self.given if each.words[0].partition("=")[0] in _ALONE), ""
-        )
+        firsts = (each.words[0] for each in self.given)
+        return next((word for word in firsts if word.partition("=")[0] in _ALONE), "")
 
     @property
     def is_from_cmake(self) -> bool:
@@ -130,6 +128,11 @@ class CommandLine:
     def source_flags(self) -> list[str]:
         """In the dialect that every route has."""
         return [word for each in self.given for word in _for_a_source(each)]
+
+    def in_single_words(self, leaving: Collection[str]) -> list[str]:
+        """Its options, such that a tool which knows only GCC's takes no value for a file."""
+        kept = (each for each in self.given if not is_file(each) and each.name not in leaving)
+        return [word for each in kept for word in _spelt_out(each)]
 
 
 def is_file(given: Given) -> bool:
@@ -171,8 +174,12 @@ def _for_a_source(given: Given) -> Sequence[str]:
         return [passed_to_the_host(_TO_THE_HOST[name].format(given.value))]
     if name in ("--include-path", "--system-include", "--pre-include"):
         return [f"{name}={options.as_one_value(each)}" for each in paths(given)]
-    if name.startswith("-M"):
-        return [name, given.value][: 1 + option.has_value]
-    if option.way_out or name in _OF_THE_COMMAND or name in _ALONE:
-        return []
-    return [f"{name}={given.value}" if option.has_value else name]
+    return [] if option.way_out or name in _OF_THE_COMMAND or name in _ALONE else _spelt_out(given)
+
+
+def _spelt_out(given: Given) -> Sequence[str]:
+    if not given.option:
+        return given.words
+    if not given.option.has_value:
+        return [given.name]
+    return [given.name, given.value] if given.name[:2] == "-M" else [f"{given.name}={given.value}"]

@@ -22,6 +22,8 @@ from ptxtool.toolkit.cuda import LINKS_TO, Toolkit
 
 _DRIVER_HEADERS = ("cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h", "cudaProfiler.h")
 _FOLDERS = (".", "bin", "include", "lib64", "lib64/stubs", "nvvm")
+STEP = "bin/ptxtool-step"  # what a dry run lists for a CUDA source
+_SCRIPTS = {"bin/nvcc": "", STEP: "--step= "}
 _STUB_LIBRARY = 34  # the status that says so
 
 
@@ -29,7 +31,7 @@ def cuda_home(toolkit: Toolkit) -> Path:
     """Brought up to date with the wheels that are installed now."""
     name = f"cuda-{toolkit.version}-{key_of(toolkit.root, sys.executable)[:8]}"
     home, links = _data_folder() / name, dict(reversed(list(_links(toolkit))))
-    record = key_of(sorted(links.items())).encode()
+    record = key_of(sorted(links.items()), _SCRIPTS).encode()
     if _is_current(home, record):
         return home
     for folder in _FOLDERS:
@@ -96,8 +98,9 @@ def _fill(home: Path, links: dict[str, Path], toolkit: Toolkit) -> None:
         if not (home / name).is_symlink():
             (home / name).symlink_to(target)
     python, root = shlex.quote(sys.executable), shlex.quote(str(toolkit.root))
-    script = f'#!/bin/sh\nPTXTOOL_CUDA_PATH={root} exec {python} -P -m ptxtool nvcc "$@"\n'
-    write_atomically(home / "bin" / "nvcc", os.fsencode(script), executable=True)
+    for name, first in _SCRIPTS.items():
+        line = f'PTXTOOL_CUDA_PATH={root} exec {python} -P -m ptxtool nvcc {first}"$@"'
+        write_atomically(home / name, os.fsencode(f"#!/bin/sh\n{line}\n"), executable=True)
     if not (stub := home / "lib64/stubs/libcuda.so").exists():
         write_atomically(stub, _stub_of_the_driver(home / "include"))
 

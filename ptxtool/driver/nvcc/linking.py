@@ -1,7 +1,7 @@
 """-dlink, -lib and the link of a program or a shared library."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from ptxtool.driver.nvcc.command_line import CommandLine, is_file, is_for_the_li
 from ptxtool.driver.passes import nvcc
 from ptxtool.inputs.host import OUR_HOOK
 from ptxtool.link.job import Job
-from ptxtool.policy import Policy
+from ptxtool.policy import policy_for
 from ptxtool.support.errors import InputError
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
@@ -27,7 +27,7 @@ _RUNTIMES = {"static": ["-lcudart_static", "-lrt", "-lpthread", "-ldl"], "shared
 class Linker(NamedTuple):
     command: CommandLine
     job: Job  # with the targets that the command names, if any
-    debug_policy: Callable[[], Policy]
+    policy_file: Path | None
     home: Path
     objects: Sequence[Path]  # for each file of the command: itself, or what it was compiled to
 
@@ -67,7 +67,7 @@ class Linker(NamedTuple):
         selection = select(carriers.carriers(files))
         job = self.job._replace(targets=self._targets(selection))
         if any(each.is_for_debugging for each in selection.given):  # as nvcc would keep them
-            job = job._replace(policy=self.debug_policy())
+            job = job._replace(policy=policy_for("Debug", self.policy_file))
         return link_for_cuda(job, selection, self._triple, form)
 
     def _targets(self, selection: Selection) -> tuple[Target, ...]:

@@ -1,7 +1,7 @@
 """Carry out nvcc's command line."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ptxtool.driver.dialects.words import flattened, grouped
@@ -10,7 +10,6 @@ from ptxtool.driver.nvcc.command_line import PHASES, CommandLine
 from ptxtool.driver.nvcc.sources import Sources
 from ptxtool.driver.passes import nvcc
 from ptxtool.link.job import Job
-from ptxtool.policy import Policy
 from ptxtool.support.errors import InputError, UsageError, note
 from ptxtool.support.files import write_atomically
 from ptxtool.support.process import run
@@ -23,17 +22,19 @@ _PREPROCESSING = {
     "--generate-dependencies": "-M",
     "--generate-nonsystem-dependencies": "-MM",
 }
+_WITH_A_COMPILE = ("-MF", "-MD", "-MMD")
 _OF_THE_DEVICE = (".ptx", ".cubin", ".fatbin", ".ltoir")
 
 
-def carry_out(command: CommandLine, job: Job, debug_policy: Callable[[], Policy]) -> int:
+def carry_out(command: CommandLine, job: Job, policy_file: Path | None) -> int:
     """`job` has the toolkit, the policy and the options of the device link."""
     named = targets.asked_for(command, job.toolkit)
     if reason := _why_nvcc_alone(command, named):
         note(f"the command goes to nvcc: only it knows {reason}")
         return _by_nvcc(command, job.toolkit)
     targets.require_all_supported(named, job.toolkit)
-    sources = Sources(command, named or targets.default(job.toolkit), job.policy, job.toolkit)
+    asked = named or targets.default(job.toolkit)
+    sources = Sources(command, asked, job.policy, job.toolkit, policy_file)
     if command.has("--verbose", "--dryrun"):
         answers.describe_toolkit(job.toolkit)
     if not command.files:
@@ -45,7 +46,7 @@ def carry_out(command: CommandLine, job: Job, debug_policy: Callable[[], Policy]
     if PHASES[command.phase] is not None:
         return _each_source(sources, job)
     with scratch_folder() as scratch:
-        return _link(sources, job._replace(targets=named), debug_policy, scratch)
+        return _link(sources, job._replace(targets=named), scratch)
 
 
 def _why_nvcc_alone(command: CommandLine, named: Sequence[Target]) -> str:
@@ -63,7 +64,7 @@ def _why_nvcc_alone(command: CommandLine, named: Sequence[Target]) -> str:
 def _by_nvcc(command: CommandLine, toolkit: Toolkit) -> int:
     from ptxtool.driver.nvcc.home import cuda_home
 
-    ours = ("-Xptxtool", "--front-end")
+    ours = ("-Xptxtool", "--front-end", "--step")
     words = [word for each in command.given if each.name not in ours for word in each.words]
     libraries = cuda_home(toolkit) / "lib64"
     folders = [f"-L{libraries}", f"-L{libraries / 'stubs'}"]
@@ -76,55 +77,53 @@ def _each_source(sources: Sources, job: Job) -> int:
     named, folder = command.value("--output-file"), command.value("--output-directory")
     files = [each for each in command.files if sources.language(each)]
     if named and len(files) > 1:
-        raise UsageError(
-            f"-o names one file, and {phase} writes one for each of {len(files)} sources"
-        )
+        headline = f"-o names one file, and {phase} writes one for each of {len(files)} sources"
+        raise UsageError(headline)
     for source in files:
-        flags = command.source_flags
-        own = Path(folder, source.with_suffix(PHASES[phase] or ".o").name)
-        output = Path("/dev/stdout" if named == "-" else named) if named else own
+        usual = Path(folder, source.with_suffix(PHASES[phase] or ".o").name)
+        output = Path("/dev/stdout" if named == "-" else named or usual)
         if not _announced(sources, source, output):
             continue
         if phase in _PREPROCESSING:
-            is_rule = phase != "--preprocess"
-            named = command.value("-MF", named) if is_rule else named
-            flags = (
-                _without(flags, "-MF") + ["-MT", str(own)] * (not command.has("-MT"))
-                if is_rule
-                else flags
-            )
-            sources.preprocess(source, Path(named) if named else None, flags, _PREPROCESSING[phase])
+            _preprocess(sources, source, usual)
         elif PHASES[phase] == ".o":
-            sources.compile(source, output, flags, job)
+            sources.compile(source, output, command.source_flags, job)
             _keep(command, source.stem, output)
         elif sources.language(source) == "cuda":
-            sources.image(source, output, flags, job)
+            sources.image(source, output, command.source_flags, job)
         else:
             raise UsageError(f"{source} is not CUDA C++, so it has no device code; add -x cu")
     return 0
 
 
-def _link(sources: Sources, job: Job, debug_policy: Callable[[], Policy], scratch: Path) -> int:
+def _preprocess(sources: Sources, source: Path, its_object: Path) -> None:
+    command = sources.command
+    flags, named = command.source_flags, command.value("--output-file")
+    if command.phase != "--preprocess":
+        named = command.value("-MF", named)
+        flags = flattened([flag for flag in grouped(flags) if flag[0] not in _WITH_A_COMPILE])
+        flags += ["-MT", str(its_object)] * (not command.has("-MT"))
+    output = None if named in ("", "-") else Path(named)
+    sources.preprocess(source, output, flags, _PREPROCESSING[command.phase])
+
+
+def _link(sources: Sources, job: Job, scratch: Path) -> int:
     from ptxtool.driver.nvcc.home import cuda_home
     from ptxtool.driver.nvcc.linking import Linker
 
     command, phase = sources.command, sources.command.phase
     form = next((each for each in ("cubin", "fatbin") if command.has(f"--{each}")), "object")
-    usual = {"--device-link": f"a_dlink.{form.replace('object', 'o')}", "--lib": "a.a"}.get(
-        phase, "a.out"
-    )
-    output = Path(
-        command.value("--output-file") or Path(command.value("--output-directory"), usual)
-    )
+    names = {"--device-link": f"a_dlink.{form.replace('object', 'o')}", "--lib": "a.a"}
+    usual = Path(command.value("--output-directory"), names.get(phase, "a.out"))
+    output = Path(command.value("--output-file") or usual)
     if output.exists() and any(map(output.samefile, filter(Path.exists, command.files))):
         raise InputError(f"the output {output} is also an input; give -o another name")
     objects = [
         _compiled(sources, job, path, scratch / str(n), output)
         for n, path in enumerate(command.files)
     ]
-    linker = Linker(
-        command, job._replace(output=output), debug_policy, cuda_home(job.toolkit), objects
-    )
+    home = cuda_home(job.toolkit)
+    linker = Linker(command, job._replace(output=output), sources.policy_file, home, objects)
     is_real = not command.has("--dryrun")
     if phase == "--device-link":
         if is_real:
@@ -168,10 +167,6 @@ def _run(command: CommandLine, words: Sequence[str]) -> int:
     if command.has("--verbose", "--dryrun"):
         answers.describe_step(words)
     return 0 if command.has("--dryrun") else abs(run(words, capture=False).returncode)
-
-
-def _without(flags: Sequence[str], option: str) -> list[str]:
-    return flattened([flag for flag in grouped(flags) if flag[0] != option])
 
 
 def _keep(command: CommandLine, stem: str, made: Path) -> None:

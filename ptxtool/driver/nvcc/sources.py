@@ -18,6 +18,7 @@ from ptxtool.driver.passes.outcome import Made, NeedsNvcc
 from ptxtool.formats.fatbin import read_fatbin
 from ptxtool.link.job import Job
 from ptxtool.policy import Policy
+from ptxtool.support.cache import key_of, own_source_digest
 from ptxtool.support.errors import InputError, UsageError, message
 from ptxtool.support.process import run
 from ptxtool.target.arch import Target
@@ -29,7 +30,7 @@ _OF_OTHER_INPUTS = {
     ".s": "assembler",
     ".S": "assembler-with-cpp",
 }
-LINKED_AS_THEY_ARE = (".o", ".obj", ".a", ".so", ".lib", ".res", ".lo")
+_LINKED_AS_THEY_ARE = (".o", ".obj", ".a", ".so", ".lib", ".res", ".lo")
 
 
 class Sources(NamedTuple):
@@ -37,10 +38,16 @@ class Sources(NamedTuple):
     targets: tuple[Target, ...]
     policy: Policy
     toolkit: Toolkit
+    policy_file: Path | None = None
+
+    @property
+    def identity(self) -> str:
+        """What a compiler cache cannot tell from the command and the sources."""
+        return key_of(own_source_digest(), self.toolkit.version, self.policy)
 
     def language(self, path: Path) -> str | None:
         """None for a file that goes to the linker."""
-        if path.suffix.lower() in LINKED_AS_THEY_ARE or ".so." in path.name:
+        if path.suffix.lower() in _LINKED_AS_THEY_ARE or ".so." in path.name:
             return None
         named = self.command.value("--x").replace("cu", "cuda")
         known = plan.LANGUAGES | _OF_OTHER_INPUTS
@@ -50,33 +57,39 @@ class Sources(NamedTuple):
         raise UsageError(message(f"cannot tell what to do with {path}", way_out))
 
     def job(self, source: Path, output: Path, flags: list[str]) -> Compile:
-        _, targets, policy, toolkit = self
+        _, targets, policy, toolkit, policy_file = self
         gpus, is_relocatable = [each.arch for each in targets], meaning.asks_for_relocatable(flags)
         job = plan.for_both_sides(
             source, output, gpus, policy, toolkit, flags, is_relocatable=is_relocatable
         )
-        return plan.as_nvcc(job)._replace(compiler=self.command.value("--front-end", "auto"))
+        compiler = self.command.value("--front-end", "auto")
+        return plan.as_nvcc(job)._replace(compiler=compiler, policy_file=policy_file)
 
     def compile(self, source: Path, output: Path, flags: list[str], linking: Job) -> None:
         if self.language(source) == "cuda":
-            both_sides.compile_both_sides(
-                self.job(source, output, flags), linking._replace(targets=self.targets)
-            )
+            job = self.job(source, output, flags)
+            both_sides.compile_both_sides(job, linking._replace(targets=self.targets))
         else:
             self.by_the_host(source, output, flags, "-c")
 
     def by_the_host(self, source: Path, output: Path | None, flags: list[str], phase: str) -> None:
+        if run(self.host_command(source, output, flags, phase), capture=False).returncode:
+            raise InputError(f"cannot compile {source}")
+
+    def host_command(
+        self, source: Path, output: Path | None, flags: list[str], phase: str
+    ) -> list[str]:
         language, toolkit = self.language(source) or "", self.toolkit
         words = meaning.for_the_host(flags)
         words = [each for each in words if "++" in language or not each.startswith("-std=c++")]
-        own = [*folders.version_macros(toolkit), "-D__NVCC__"]
+        # sccache asks a step what compiler it is, and would take nvcc's apart again.
+        own = [*folders.version_macros(toolkit), *["-D__NVCC__"] * (not self.command.has("--step"))]
         own += [architecture_list([each.arch for each in self.targets])]
         own += [f"-isystem{each}" for each in folders.runtime_folders(toolkit)]
         own += [f"-idirafter{each}" for each in folders.library_folders(toolkit)]
         name = f"./{source}" if str(source).startswith(("-", "@")) else str(source)
         files = [phase, "-x", language, name, *(["-o", str(output)] if output else [])]
-        if run([plan.host_compiler(flags).path, *own, *words, *files], capture=False).returncode:
-            raise InputError(f"cannot compile {source}")
+        return [plan.host_compiler(flags).path, *own, *words, *files]
 
     def image(self, source: Path, output: Path, flags: list[str], linking: Job) -> None:
         """For -ptx, -cubin and -fatbin."""
@@ -119,7 +132,7 @@ class Sources(NamedTuple):
         from ptxtool.driver.preprocessing import preprocessed
 
         job = self.job(source, output or Path(os.devnull), flags)
-        made = preprocessed(job, self.targets, phase)
+        made = preprocessed(job, self.targets, phase, self.identity)
         if output:
             objects.write(job, made)
         else:

@@ -35,6 +35,9 @@ def run_pass(job: Compile, result: Path) -> str:
     words = flags(job)
     for flag in filter(_INSTRUMENTS.fullmatch, () if job.host.compiler.is_clang else words):
         raise NeedsNvcc(f"with {flag}, host code has to be compiled by {job.host.compiler.path}")
+    for flag in meaning.for_the_host(job.user_flags):
+        if flag.startswith("-flto") and flag not in job.user_flags:  # not CMake's, for all of C++
+            raise NeedsNvcc(f"only {job.host.compiler.path} writes objects for its own {flag}")
     at_home = job._replace(launcher=()) if distcc.takes(job) else job
     done = run_clang(
         at_home, [*words, "-S", "-Xclang=-disable-llvm-passes", "-Qunused-arguments"], result

@@ -14,11 +14,14 @@ from ptxtool.ir.globals import Global
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import seal, unquote
 from ptxtool.ir.types import Type
+from ptxtool.legalize.symbols.directives import MANAGED_SECTION
 from ptxtool.support.demangle import demangle
 
-_STUB = re.compile(r"(\d*)__device_stub__")
+_STUB_PREFIX = "__device_stub__"
+_STUB = re.compile(rf"(\d*){_STUB_PREFIX}")
 _ENTRY = ".offloading.entry."
-_MANAGED_SECTION, _IS_MANAGED = '"ptxtool.managed"', 1
+_IS_MANAGED = 1
+_BOOKKEEPING = "llvm.", "__clang_gpu_used_external"
 _CONSTANT = r"\b(?:getelementptr[\w ]*|ptrtoint|inttoptr|add|sub|trunc)"
 _BY_ADDRESS = re.compile(r" (?:call|invoke) [^@]*@\S*cuda\w*Symbol")
 
@@ -35,7 +38,7 @@ def adapted(job: Compile, text: str) -> Adapted:
         raise NeedsNvcc(f"OpenMP in host code has to be compiled by {job.host.compiler.path}")
     entries = [each for each in module.data() if each.name.lstrip('"').startswith(_ENTRY)]
     subjects = [module.globals[each.variable.mentions[0]] for each in entries]
-    _refuse_reads_of_constants(module, subjects)
+    _refuse_reads_of_constants(module, subjects, job.host.is_relocatable)
     _reach_managed_through_pointers(module, dict(zip(subjects, entries, strict=True)))
     for subject in subjects:
         if not isinstance(subject, Function):
@@ -69,13 +72,10 @@ def _without_stub(name: str) -> str:
     for found in reversed(list(_STUB.finditer(name))):
         digits, rest = found[1], name[found.end() :]
         lengths = (digits[at:] for at in range(len(digits)) if digits[at] != "0")
-        for length in (each for each in lengths if 0 < int(each) - 15 <= len(rest)):
-            shorter = (
-                f"{name[: found.start()]}{digits.removesuffix(length)}{int(length) - 15}{rest}"
-            )
-            if len(digits) < 3 or demangle(shorter) == demangle(name).replace(
-                "__device_stub__", ""
-            ):
+        for length in (each for each in lengths if 0 < int(each) - len(_STUB_PREFIX) <= len(rest)):
+            start = name[: found.start()] + digits.removesuffix(length)
+            shorter = f"{start}{int(length) - len(_STUB_PREFIX)}{rest}"
+            if len(digits) < 3 or demangle(shorter) == demangle(name).replace(_STUB_PREFIX, ""):
                 name = shorter
                 break
         else:
@@ -83,7 +83,9 @@ def _without_stub(name: str) -> str:
     return name
 
 
-def _refuse_reads_of_constants(module: IrModule, registered: Sequence[Global]) -> None:
+def _refuse_reads_of_constants(
+    module: IrModule, registered: Sequence[Global], is_relocatable: bool
+) -> None:
     """Under nvcc the host has a copy of a device's const variable. clang leaves its value out."""
     for item in (each for each in module.data() if " undef" in each.text):
         keyword, own, value = item.variable[1:4]
@@ -91,6 +93,8 @@ def _refuse_reads_of_constants(module: IrModule, registered: Sequence[Global]) -
             continue
         if item not in registered and module.layout.size(own) <= 1:  # an empty class has no value
             continue
+        if is_relocatable and item.linkage == "external":
+            raise NeedsNvcc(f"other files' host code may read the constant {demangle(item.name)}")
         use = re.compile(rf"^  [^ ].*@{re.escape(item.name)}(?![-\w$.]).*", re.M)
         users = (each for each in module.functions() if each.position_of(item.name))
         if not all(_BY_ADDRESS.search(line) for each in users for line in use.findall(each.text)):
@@ -99,9 +103,9 @@ def _refuse_reads_of_constants(module: IrModule, registered: Sequence[Global]) -
 
 def _reach_managed_through_pointers(module: IrModule, entries: dict[Global, Global]) -> None:
     """The runtime fills in each pointer when the module is loaded, which the first use asks for."""
-    managed = [item for item in module.data() if _MANAGED_SECTION in item.text]
+    managed = [item for item in module.data() if MANAGED_SECTION in item.text]
     for item in managed:
-        others = (each for each in module.data() if not each.name.startswith("llvm."))
+        others = (each for each in module.data() if not each.name.startswith(_BOOKKEEPING))
         if any(each not in entries.values() and each.position_of(item.name) for each in others):
             raise NeedsNvcc(f"an initial value has the address of {demangle(item.name)}")
         for function in module.functions():

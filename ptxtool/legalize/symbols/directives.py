@@ -11,6 +11,7 @@ from ptxtool.ir.values import Operand
 from ptxtool.legalize.requests import requests_of
 
 REGISTER_LIMITS = ("nvvm.maxntid", "nvvm.reqntid", "nvvm.minctasm", "nvvm.maxnreg")
+MANAGED_SECTION = '"ptxtool.managed"'
 _TABLE, _FOR_THE_BACK_END = "llvm.global.annotations", "nvvm.annotations"
 
 
@@ -19,10 +20,11 @@ def repair(module: IrModule) -> None:
         if name == b"ptxtool.maxnreg\0" and isinstance(item, Function):
             _limit_registers(module, item, numbers[0].number or 0)
         elif name == b"ptxtool.managed\0":
-            pointer = Type.pointer(module.space_of(item.name))
-            node = module.metadata.add(f'!{{{pointer} @{item.name}, !"managed", i32 1}}')
-            module.metadata.named.setdefault(_FOR_THE_BACK_END, []).append(node)
+            _make_managed(module, item)
     module.globals.pop(_TABLE, None)
+    for item in (each for each in module.data() if MANAGED_SECTION in each.text):
+        item.options = item.options.without("section")
+        _make_managed(module, item)
     for function, requests in requests_of(module):
         has_own_limit = module.attributes_of(function).has(*REGISTER_LIMITS)
         if requests.max_registers and function.is_kernel and not has_own_limit:
@@ -42,6 +44,12 @@ def _annotations(module: IrModule) -> Iterator[tuple[Global, bytes | None, list[
         symbol, *rest = entry.mentions
         text, _, *arguments = filter(None, map(module.variable, rest))
         yield module.globals[symbol], text.string, elements(arguments[0].value) if arguments else []
+
+
+def _make_managed(module: IrModule, item: Global) -> None:
+    pointer = Type.pointer(module.space_of(item.name))
+    node = module.metadata.add(f'!{{{pointer} @{item.name}, !"managed", i32 1}}')
+    module.metadata.named.setdefault(_FOR_THE_BACK_END, []).append(node)
 
 
 def _limit_registers(module: IrModule, kernel: Function, count: int) -> None:

@@ -85,4 +85,7 @@ def _use(own: int, binding: Binding) -> str:
 def _declaration(local: Global, binding: Binding) -> str:
     if binding.declaration:
         return binding.declaration.replace("@_", f"@{spell(binding.name)}", 1)
-    return local.with_linkage("" if isinstance(local, Function) else "external")
+    if not isinstance(local, Function):
+        return local.with_linkage("external")
+    # clang declares a kernel as it would any function.
+    return local.with_linkage("ptx_kernel" * (binding.is_kernel and not local.is_kernel))

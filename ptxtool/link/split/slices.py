@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ptxtool.legalize.symbols.names import inside_llvm
 from ptxtool.link.resolve.program import Definition, Unit
 from ptxtool.link.split.partitions import Partition
+from ptxtool.prepare.summary import KERNEL
 
 
 class Binding(NamedTuple):
@@ -17,6 +18,7 @@ class Binding(NamedTuple):
     offset: int
     declaration: str  # empty for a symbol in PTX or a cubin: the input's own will do
     adapt_calls: bool
+    is_kernel: bool
 
 
 class Taken(NamedTuple):
@@ -76,5 +78,6 @@ def _slice(
                 offset,
                 other.declaration,
                 adapt or bool(earlier and earlier.adapt_calls),
+                other.kind == KERNEL,
             )
     return piece

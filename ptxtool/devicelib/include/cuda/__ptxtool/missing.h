@@ -1,17 +1,13 @@
 // What nvcc has and clang's wrappers lack.
 #pragma once
 
-// Qualifiers that clang would ignore. The link turns the annotations into PTX's directives.
+// Qualifiers that clang would ignore. The link turns these marks into PTX's directives.
 #undef __managed__
 #undef __maxnreg__
 #undef __block_size__
 #undef __inline_hint__
 #undef __nv_pure__
-#ifdef __PTXTOOL_HOST_PASS__ // where it has to show on a declaration too
-#define __managed__ __attribute__((device, section("ptxtool.managed")))
-#else
-#define __managed__ __attribute__((device, annotate("ptxtool.managed")))
-#endif
+#define __managed__ __attribute__((device, section("ptxtool.managed"))) // which a declaration keeps
 #define __maxnreg__(count) __attribute__((annotate("ptxtool.maxnreg", int(count))))
 #define __block_size__(...) _Pragma("GCC error \"only nvcc knows __block_size__\"")
 #define __inline_hint__
