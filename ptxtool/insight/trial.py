@@ -31,7 +31,7 @@ def build_and_run() -> str:
     with scratch_folder() as folder:
         source, built = Path(folder, "trial.cu"), Path(folder, "trial.o")
         source.write_text(_SOURCE)
-        _ptxtool("compile", source, "-o", built, "--arch", arch)
+        _ptxtool("compile", source, "-o", built, "--arch", arch, "--compiler", "clang")
         formats = ["fatbin"] if toolkit.has("fatbinary") else ["cubin", "ptx"]
         for image in (Path(folder, f"trial.{suffix}") for suffix in formats):
             _ptxtool("link", built, "-o", image, "--no-cache")

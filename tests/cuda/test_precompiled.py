@@ -2,12 +2,14 @@
 
 import os
 import re
+import shlex
 import time
 
 import pytest
 from support import system_tool
 
 from ptxtool.driver.headers import preamble
+from ptxtool.toolkit.clang import find_clang
 
 KERNEL = '\nextern "C" __global__ void k(int *p) { *p = tile(); }'
 TILE = "#pragma once\n__device__ inline int tile() {{ return {}; }}"
@@ -30,6 +32,19 @@ def stored(project):
 
 def precompiled(project):
     return list(project.folder.glob("cache/**/*.pch"))
+
+
+@pytest.mark.parametrize("command", ["compile", "nvcc -c"])
+@pytest.mark.parametrize("start", ["", "#include <cuda/std/cassert>\n"])
+def test_every_pass_uses_them_and_runs_once(project, command, start):
+    """A compile that fails with them is run again without, so nothing else would show it."""
+    real, log = shlex.join(find_clang().command), project.folder / "log"
+    clang = project.write("clang", f'#!/bin/sh\necho "$*" >>"{log}"\nexec {real} "$@"')
+    clang.chmod(0o755)
+    project.write("k.cu", start + "__global__ void k() {}")
+    project.ptxtool(*command.split(), "k.cu", "-o", "k.o", env={"PTXTOOL_CLANG": clang})
+    passes = [line for line in log.read_text().splitlines() if line.endswith("k.cu")]
+    assert ["-include-pch" in each for each in passes] == [True] * len(command.split())
 
 
 def test_the_object_is_the_same_without_a_cache_or_with_a_damaged_one(project):

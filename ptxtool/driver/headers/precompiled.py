@@ -122,7 +122,8 @@ def _build(command: Sequence[str], includes: str, scratch: Path) -> _Headers | N
     """None if clang refuses them. If it warns of them, it has to do so in every compile."""
     result, rule = scratch / "headers.pch", scratch / "headers.d"
     (scratch / "includes").write_text(includes)
-    remapped = "-Xclang=-remap-file", f"-Xclang={_SOURCE};{scratch / 'includes'}"
+    remapped = ["-Xclang=-remap-file", f"-Xclang={_SOURCE};{scratch / 'includes'}"]
+    remapped += [f"-Xclang=-fmodules-embed-file={_SOURCE}"]  # or clang would find it changed
     done = run([*command, *remapped, "-v", "-MD", "-MF", rule, "-MT", "headers", "-o", result])
     verbose, _, messages = done.stdout.partition("End of search list.\n")
     if done.returncode:

@@ -1,5 +1,6 @@
 """nvcc's own front end, for the sources that only it accepts."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,10 @@ READ_ONCE = {"NVCC_PREPEND_FLAGS": "", "NVCC_APPEND_FLAGS": ""}
 
 
 def is_there(job: Compile) -> bool:
-    return find_toolkit(job.cuda_path).has("nvcc")
+    """It needs a host compiler, even for device code."""
+    with contextlib.suppress(InputError):
+        return bool(plan.host_compiler(job.user_flags)) and find_toolkit(job.cuda_path).has("nvcc")
+    return False
 
 
 def program(toolkit: Toolkit) -> str:
