@@ -24,6 +24,11 @@ def test_command_line(project):
     )
 
 
+def test_ptxtool_nvcc(project):
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
+    assert "20 landed" in follow("ptxtool-nvcc.md", project.folder)
+
+
 def test_cuda(project):
     project.write("kernels.cu", "__global__ void plain() {}")
     project.write(
