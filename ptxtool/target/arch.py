@@ -102,8 +102,8 @@ def require_supported(arch: Arch, supported: Sequence[Arch]) -> None:
         raise InputError(
             message(
                 f"this CUDA toolkit has dropped {arch}; its oldest architecture is {supported[0]}",
-                "use CUDA 12: pip install 'ptxtool[cuda12]', and then --cuda-version 12,",
-                "PTXTOOL_CUDA_VERSION=12, or PyPTX_CUDA_VERSION=12 in CMake",
+                "use CUDA 12: pip install 'ptxtool[cuda12]', and then ptxtool-nvcc12,",
+                "--cuda-version 12, PTXTOOL_CUDA_VERSION=12, or PyPTX_CUDA_VERSION=12 in CMake",
             )
         )
     raise InputError(message(f"unknown architecture '{arch}'", _choices(supported)))

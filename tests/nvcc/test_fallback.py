@@ -39,6 +39,13 @@ def test_nvcc_takes_over(folder, case):
     assert not (folder.folder / "k.o").exists()
 
 
+def test_a_macro_may_spell_a_pragma_with_no_need_of_nvcc(folder):
+    loop = "\n  UNROLL\n  for (int i = 0; i < 3; i++) *p += i;\n"
+    folder.write("k.cu", PROGRAM % ("#define UNROLL #pragma unroll", loop, loop))
+    folder.quietly("k.cu", RUNNABLE, "-O1", "-MMD")
+    assert folder.output_of() == "6" and "k.cu" in (folder.folder / "a.d").read_text()
+
+
 def test_a_mistake_is_reported_once(folder):
     folder.write("k.cu", PROGRAM % ("", "*p = misspelt;", ""))
     gpus = [f"-gencode=arch=compute_{each},code=sm_{each}" for each in (75, 80)]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from cmake_support import ODD_NAME
-from nvcc_support import NVIDIAS, RUNNABLE
+from nvcc_support import NVIDIAS, OURS, RUNNABLE
 from support import SCRIPTS, run
 
 KERNEL = """#include "factor.h"
@@ -129,6 +129,11 @@ def test_version(folder):
     said = folder.nvcc("--version")
     assert "PyPTX" in said.splitlines()[0]
     assert re.search(r"Cuda compilation tools, release .*", run(NVIDIAS, "-V").stdout)[0] in said
+
+
+def test_a_project_can_ask_for_the_host_compilers_version():
+    asked = run(OURS, ".c", "-Xcompiler", "-dumpfullversion -dumpversion", status=None)
+    assert asked.stdout == run("g++", "-dumpfullversion").stdout
 
 
 def test_cuda_12_builds_for_older_gpus(folder):

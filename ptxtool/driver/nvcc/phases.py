@@ -40,8 +40,8 @@ def carry_out(command: CommandLine, job: Job, policy_file: Path | None) -> int:
     if not command.files:
         raise UsageError("no input files")
     for path in command.files:
-        sources.language(path)
-        if not (path.exists() or command.has("--dryrun")):
+        is_hosts = sources.language(path) not in (None, "cuda")  # whose compiler may not read it
+        if not (is_hosts or path.exists() or command.has("--dryrun")):
             raise InputError(f"cannot read {path}: there is no such file")
     if PHASES[command.phase] is not None:
         return _each_source(sources, job)

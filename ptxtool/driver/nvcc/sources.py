@@ -51,7 +51,8 @@ class Sources(NamedTuple):
             return None
         named = self.command.value("--x").replace("cu", "cuda")
         known = plan.LANGUAGES | _OF_OTHER_INPUTS
-        if found := named or known.get(path.suffix) or known.get(path.suffix.lower()):
+        suffix = path.suffix or path.name  # projects ask for the host's version with a file `.c`
+        if found := named or known.get(suffix) or known.get(suffix.lower()):
             return found
         way_out = "name it .cu, .c or .cpp, or give its language with -x cu, -x c or -x c++"
         raise UsageError(message(f"cannot tell what to do with {path}", way_out))
@@ -73,7 +74,8 @@ class Sources(NamedTuple):
             self.by_the_host(source, output, flags, "-c")
 
     def by_the_host(self, source: Path, output: Path | None, flags: list[str], phase: str) -> None:
-        if run(self.host_command(source, output, flags, phase), capture=False).returncode:
+        done = run(self.host_command(source, output, flags, phase), capture=False)
+        if done.returncode or (output and not output.exists()):
             raise InputError(f"cannot compile {source}")
 
     def host_command(

@@ -1,14 +1,13 @@
 """The pass that makes bitcode for one GPU."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from ptxtool.driver.dialects import meaning
 from ptxtool.driver.flags import arch_flags
 from ptxtool.driver.job import Compile
-from ptxtool.driver.passes import distcc, thread_local
+from ptxtool.driver.passes import distcc, late_pragmas, thread_local
 from ptxtool.driver.passes.clang import identity, run_clang
 from ptxtool.driver.passes.outcome import Failed, errors_in
 from ptxtool.support.process import run
@@ -24,8 +23,7 @@ def flags(job: Compile, arch: Arch | None) -> list[str]:
 def run_pass(job: Compile, arch: Arch | None, result: Path) -> str:
     """What clang printed. Where every way fails, the one with the fewest errors speaks."""
     logs = []
-    for attempt in _ways(job, flags(job, arch), result):
-        done = attempt()
+    for done in _attempts(job, flags(job, arch), result):
         if not done.returncode and result.exists():
             return done.stdout
         logs.append(done.stdout)
@@ -37,14 +35,14 @@ def run_pass(job: Compile, arch: Arch | None, result: Path) -> str:
     raise failure
 
 
-def _ways(
-    job: Compile, words: list[str], result: Path
-) -> Iterator[Callable[[], CompletedProcess[str]]]:
+def _attempts(job: Compile, words: list[str], result: Path) -> Iterator[CompletedProcess[str]]:
     compile_with = distcc.compile_cuda if distcc.takes(job) else run_clang
-    yield partial(compile_with, job, words, result)
+    yield compile_with(job, words, result)
     if job.language != "cuda":
-        yield partial(thread_local.compile_in_two_steps, job, words, result)
+        yield thread_local.compile_in_two_steps(job, words, result)
+    elif done := late_pragmas.compile_preprocessed(job, words, result):
+        yield done
     elif not job.host:
         # clang lets no host function override one that kernels can call, as a streambuf's would.
         # Such a file gets std:: as nvcc has it.
-        yield partial(compile_with, job, [*words, "-DPYPTX_HOST_ONLY_STD"], result)
+        yield compile_with(job, [*words, "-DPYPTX_HOST_ONLY_STD"], result)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ptxtool.driver.dialects import meaning
 from ptxtool.driver.dialects.words import flattened, grouped
 from ptxtool.driver.job import Compile
-from ptxtool.driver.passes import distcc
+from ptxtool.driver.passes import distcc, late_pragmas
 from ptxtool.driver.passes.clang import identity, run_clang
 from ptxtool.driver.passes.outcome import Failed, NeedsNvcc
 from ptxtool.support.process import started
@@ -18,6 +18,8 @@ from ptxtool.workers.slots import Slots
 _INSTRUMENTS = re.compile(
     r"-fsanitize=.*|--coverage|-fprofile-(arcs|generate|use).*|-ftest-coverage"
 )
+# nvcc's own pragmas never reach a host's compiler, and GCC's groups of warnings lack the others.
+_NOT_MEANT = "unknown-pragmas", "missing-braces", "c++98-compat-extra-semi"
 _HOST_LTO = re.compile(r"-flto(=.*)?|-f(no-)?fat-lto-objects")
 _OF_THE_SOURCE = re.compile(r"-(M|x|Xarch_device|cuid|foffload|fgpu|-offload|-cuda).*")
 
@@ -25,8 +27,8 @@ _OF_THE_SOURCE = re.compile(r"-(M|x|Xarch_device|cuid|foffload|fgpu|-offload|-cu
 def flags(job: Compile) -> list[str]:
     assert job.host
     users = [each for each in meaning.for_the_host(job.user_flags) if not _HOST_LTO.fullmatch(each)]
-    # nvcc's own pragmas never reach a host's compiler.
-    return [*job.host.own_flags, f"-cuid={identity(job)}", *users, "-Wno-unknown-pragmas"]
+    quiet = [f"-Wno-{each}" for each in _NOT_MEANT if f"-W{each}" not in users]
+    return [*job.host.own_flags, f"-cuid={identity(job)}", *users, *quiet]
 
 
 def run_pass(job: Compile, result: Path) -> str:
@@ -39,9 +41,9 @@ def run_pass(job: Compile, result: Path) -> str:
         if flag.startswith("-flto") and flag not in job.user_flags:  # not CMake's, for all of C++
             raise NeedsNvcc(f"only {job.host.compiler.path} writes objects for its own {flag}")
     at_home = job._replace(launcher=()) if distcc.takes(job) else job
-    done = run_clang(
-        at_home, [*words, "-S", "-Xclang=-disable-llvm-passes", "-Qunused-arguments"], result
-    )
+    words += ["-S", "-Xclang=-disable-llvm-passes", "-Qunused-arguments"]
+    if (done := run_clang(at_home, words, result)).returncode:
+        done = late_pragmas.compile_preprocessed(job, words, result) or done
     if done.returncode or not result.exists():
         raise Failed(done.stdout)
     return done.stdout

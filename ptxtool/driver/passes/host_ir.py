@@ -89,7 +89,8 @@ def _refuse_reads_of_constants(
     """Under nvcc the host has a copy of a device's const variable. clang leaves its value out."""
     for item in (each for each in module.data() if " undef" in each.text):
         keyword, own, value = item.variable[1:4]
-        if (keyword, value) != ("constant", "undef"):
+        is_a_locals_value = item.name.startswith("__const.")
+        if (keyword, value) != ("constant", "undef") or is_a_locals_value:
             continue
         if item not in registered and module.layout.size(own) <= 1:  # an empty class has no value
             continue

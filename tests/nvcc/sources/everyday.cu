@@ -31,7 +31,8 @@ __global__ void unnamed(int by = 3) {
   extern __shared__ int dynamic[];
   dynamic[threadIdx.x] = by;
   __syncthreads();
-  if (!threadIdx.x) hidden = dynamic[1] + on_device + weights[1] + side();
+  int sum = dynamic[1] + __nv_atomic_load_n(&on_device, __NV_ATOMIC_RELAXED) + weights[1] + side();
+  if (!threadIdx.x) __nv_atomic_store_n(&hidden, sum, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
 }
 }
 

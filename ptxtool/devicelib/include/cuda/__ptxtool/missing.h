@@ -36,6 +36,14 @@ __PTX_EXTREME(min, <)
 __PTX_EXTREME(max, >)
 #undef __PTX_EXTREME
 
+// These get the widest scope, which is the default. nvcc's other atomic built-ins are left to it.
+enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELEASE, __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST };
+enum { __NV_THREAD_SCOPE_THREAD, __NV_THREAD_SCOPE_BLOCK, __NV_THREAD_SCOPE_CLUSTER, __NV_THREAD_SCOPE_DEVICE, __NV_THREAD_SCOPE_SYSTEM };
+#define __nv_atomic_load(address, result, order, ...) __atomic_load(address, result, order)
+#define __nv_atomic_load_n(address, order, ...) __atomic_load_n(address, order)
+#define __nv_atomic_store(address, value, order, ...) __atomic_store(address, value, order)
+#define __nv_atomic_store_n(address, value, order, ...) __atomic_store_n(address, value, order)
+
 // Loads and stores with a cache hint. The rest of NVIDIA's header is what the wrappers do have.
 #undef __SM_32_INTRINSICS_HPP__
 #define __ldg __ptx_nvidias_ldg
