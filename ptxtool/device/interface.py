@@ -88,8 +88,8 @@ class Device(Protocol):
 
     def launch(
         self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
-    ) -> None:
-        """Run a kernel to its end, or raise KernelError."""
+    ) -> float:
+        """Run a kernel to its end, or raise KernelError. Gives the seconds that it took."""
 
     def close(self) -> None: ...
 

@@ -1,6 +1,7 @@
 """The emulator as a device: a context with one module, whose launches are waited for."""
 
 import sys
+import time
 from collections.abc import Sequence
 
 from ptxtool.device.image import LoadableImage
@@ -79,7 +80,7 @@ class Emulator:
 
     def launch(
         self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
-    ) -> None:
+    ) -> float:
         module, image = self._module, self._image
         function = module.ptx.functions[kernel]
         check_geometry(function, geometry)
@@ -89,8 +90,9 @@ class Emulator:
         if cooperative:
             check_cooperation(geometry)
         sys.stdout.flush()
-        data = packed(function, arguments)
+        data, start = packed(function, arguments), time.perf_counter()
         module.run(Launch(function, geometry, data, self._stack_size, cooperative, self.services))
+        return time.perf_counter() - start
 
     def close(self) -> None:
         self._module.close()

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from ptxtool.device.occupancy import occupancy
 from ptxtool.formats.cubin import UNBOUNDED, Kernel, read_cubin
 from ptxtool.formats.ptx.file import read_ptx
+from ptxtool.formats.ptx.module import PtxModule
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.insight.contents import read_contents
+from ptxtool.insight.stack_variables import stack_reads
 from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import KERNEL
 from ptxtool.support.cache import Cache
@@ -49,6 +51,8 @@ class Inspector:
         shown = self._measured(_without_fallbacks(images))
         self._cache.trim()
         kernels = [self._row(path, image, kernel) for image in shown for kernel in image.kernels]
+        for image in (each for each in images if each.ptx and each.debug == "lines"):
+            _add_stack_reads(kernels, image, _place(path, image))
         is_program = any(row["name"] == _START_UP_KERNEL for row in kernels)
         levels = [image.debug for image in images if image.debug]
         return {
@@ -127,6 +131,7 @@ class Inspector:
             "spills": kernel.spills,
             "stack": "unbounded" if kernel.stack == UNBOUNDED else kernel.stack,
             "stack_to_set": kernel.stack_need and kernel.stack_need.to_set,
+            "stack_read_at": None if kernel.stack != 0 else [],
             "shared": kernel.shared,
             "constant": kernel.constant,
             "occupancy": best and round(best.fraction, 4),
@@ -139,6 +144,16 @@ def stack_to_set(path: Path, cuda_path: Path | None) -> int:
     with Workers(None) as workers:
         kernels = Inspector(workers, cuda_path, None).report(path)["kernels"]
     return max((each["stack_to_set"] or 0 for each in kernels), default=0)
+
+
+def _add_stack_reads(kernels: list[Row], image: _Image, place: Row) -> None:
+    """A cubin's kernels get those of the PTX beside it."""
+    module, names = None, {each.name for each in image.kernels}
+    for row in kernels:
+        is_beside = all(row[key] == place[key] for key in ("member", "architecture"))
+        if is_beside and row["stack"] and row["name"] in names:
+            module = module or PtxModule(image.ptx, image.code.name)
+            row["stack_read_at"] = stack_reads(module, row["name"])
 
 
 def _driver(images: list[_Image]) -> str | None:

@@ -41,6 +41,9 @@ def report_lines(report: Row) -> Iterator[str]:
             yield from (f"  {kernel['demangled']}" for kernel in kernels)
         else:
             yield from _table((title, *FIGURES, ""), [*map(_kernel_row, kernels)], len(FIGURES))
+        for kernel in (each for each in kernels if each["stack_read_at"]):
+            yield f"note: {kernel['demangled']} keeps an array or structure on the stack"
+            yield from (f"  {place}: read here" for place in kernel["stack_read_at"])
 
 
 def change_lines(before: Row, after: Row, changes: Sequence[Row]) -> Iterator[str]:

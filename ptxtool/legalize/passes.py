@@ -32,6 +32,7 @@ from ptxtool.legalize.memory import (
     tensor_maps,
     thread_local,
     wide_accesses,
+    wrapping_indices,
 )
 from ptxtool.legalize.numbers import (
     conversions,
@@ -64,9 +65,8 @@ OfAPartition = tuple[Callable[[IrModule, Setting], None], ...]
 # What an option of LLVM's repairs.
 OPTIONS = (
     "-expand-fp-convert-bits=64",  # wider conversions would call a library that does not exist
-    # Both passes take an address's offset out of an index that may wrap, as a `char` does. Together
-    # they save under 1% of the instructions in NVIDIA's samples, as ptxas does the same work.
-    "-disable-separate-const-offset-from-gep",
+    # That pass derives one address from another also where an index wraps, as a `char` does.
+    # The machine code of public kernels is no better with it.
     "-debug-counter=slsr-counter=1000000000",
 )
 # Each input, as clang's front end wrote it.
@@ -137,6 +137,7 @@ OPTIMIZED: OfAPartition = (
     conversions.repair,
     kernel_parameters.repair,
     shifts.repair,
+    wrapping_indices.repair,
     sign_bits.repair,
     denormals.repair,
     debug_places.repair,

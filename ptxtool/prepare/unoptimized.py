@@ -6,6 +6,7 @@ from ptxtool.ir.syntax import seal
 from ptxtool.legalize.marks import AS_WRITTEN, OBJECTS_IN_PLACE
 from ptxtool.legalize.symbols import openmp
 from ptxtool.prepare.summary import REMARK_OPTIONS
+from ptxtool.tune import options
 from ptxtool.workers.pool import printed_so_far
 
 
@@ -30,6 +31,7 @@ def simplify(module: IrModule, remarks: bool) -> str:
     """Enough for dead calls to go, and for sizes to mean something. Gives the remarks."""
     # Code without kernels may be for a program. If not, the link inlines the rest.
     modest = not any(each.is_kernel for each in module.functions())
+    llvm.set_options([options.LOADS_STAY_TOGETHER])
     llvm.set_options([*REMARK_OPTIONS * remarks, *llvm.inlining_options(modest=modest)])
     native, printed = llvm.parse(module), len(printed_so_far())
     llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False, modest=modest)

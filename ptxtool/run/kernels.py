@@ -43,8 +43,9 @@ class Module:
         block: Size = 1,
         shared: int = 0,
         cooperative: bool = False,
-    ) -> None:
-        """Run a kernel to its end. A failure raises KernelError and closes the module."""
+    ) -> float:
+        """Run a kernel to its end, and give the seconds that it took on the device. A failure
+        raises KernelError and closes the module."""
         device = self._device
         geometry = Geometry(_extent(grid), _extent(block), shared).checked()
         symbol, parameters = self._find("kernel", kernel, device.parameters)
@@ -54,7 +55,7 @@ class Module:
         arguments = Arguments(kernel, parameters, types, args)
         arguments.copy_in(device)
         try:
-            device.launch(symbol, geometry, arguments.packed, cooperative)
+            seconds = device.launch(symbol, geometry, arguments.packed, cooperative)
             if (status := exit_status(device)) is not None:
                 error = Aborted if status == Aborted.status else KernelError
                 raise error(f"kernel '{kernel}' called exit() or abort(), with status {status}")
@@ -62,6 +63,7 @@ class Module:
             self.close()  # a GPU's context does not survive a fault, so neither device's does
             raise
         arguments.copy_out(device)
+        return seconds
 
     def buffer(self, contents: Any) -> Buffer:
         """Memory on the device: a copy of an array, or so many bytes of zeros."""

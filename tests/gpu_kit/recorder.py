@@ -94,8 +94,8 @@ class Recorder:
         image = self._store.add_image(ptx)
         self._add(cases.Instructions(image, kept, frozen(rows), frozen(is_defined)))
 
-    def timing(self, ours, nvccs, kernel):
-        self._add(Timing(self._store.add_image(ours), self._store.add_image(nvccs), kernel))
+    def timing(self, ours, nvccs, *work):
+        self._add(Timing(self._store.add_image(ours), self._store.add_image(nvccs), *work))
 
     def _add(self, case):
         self._store.add(Entry(self._area, self._test, case))

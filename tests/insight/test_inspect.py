@@ -19,6 +19,21 @@ def figures(kernels):
     return {(k["name"], k["architecture"]): [k[each] for each in FIGURES] for k in kernels}
 
 
+@pytest.mark.parametrize("compiler", ["clang", "nvcc"])
+def test_an_array_on_the_stack_is_shown_with_its_line(project, compiler):
+    source = """__noinline__ __device__ float pick(float *in, int at) {
+      float kept[32];
+      for (int i = 0; i < 32; i++) kept[i] = in[i] * i;
+      return kept[at];
+    }
+    __global__ void indexed(float *p, int at) { *p = pick(p, at); }
+    __global__ void prints(int x) { printf("%d", x); }"""
+    built = project.compile("k.cu", f"#include <cstdio>\n{source}", "--compiler", compiler)
+    said = project.ptxtool("inspect", project.link("k.fatbin", built)).stdout
+    note, place = said[said.index("note:") :].splitlines()
+    assert "indexed(float*, int)" in note and place.endswith("k.cu:5: read here")
+
+
 def test_a_fatbin(built):
     report = built.inspect("kernels.fatbin")
     assert (report["format"], report["debug"]) == ("fatbin", "lines")

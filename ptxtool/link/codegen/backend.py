@@ -15,6 +15,7 @@ from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
 from ptxtool.target.drivers import ptx_version, with_ptx_version
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.oldest_ptx import at_oldest_version
+from ptxtool.tune import small_arrays
 from ptxtool.workers.pool import printed_so_far
 from ptxtool.workers.timeline import in_worker
 
@@ -71,7 +72,8 @@ def _to_ptx(task: Task) -> Compiled:
                 return Compiled("", failed=True, unevaluated=left.args)
         _optimize(native, target, recipe)
     with in_worker.span("legalise"):
-        if (repaired := _after(passes.OPTIMIZED, native, setting)) is not native:
+        tuning = (small_arrays.promote,) * (recipe.policy.is_for_speed and not recipe.is_modest)
+        if (repaired := _after((*tuning, *passes.OPTIMIZED), native, setting)) is not native:
             llvm.run_passes(native := repaired, "always_inliner", target=target)
     _save(task, "final.ll", native)
     with in_worker.span("emit PTX"):

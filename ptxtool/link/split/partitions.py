@@ -20,6 +20,8 @@ Partition = dict[Definition, str]
 
 # In IR instructions. LLVM inlines functions of up to about 550, or 50 in a program.
 _INLINE_LIMIT, _IN_A_PROGRAM = 700, 100
+# A call into another partition costs a kernel registers, so it gets a copy of much more than that.
+_COPY_LIMIT = 10_000
 _FOLDED_CONSTANT_BYTES = 4096
 _LARGER_WITH_TYPES = 8  # each partition describes again all the types that it uses
 
@@ -39,7 +41,7 @@ def split(program: Program, size: int, policy: Policy) -> list[Partition]:
         return whole(program)
     if policy.debug_info == "full":
         size *= _LARGER_WITH_TYPES
-    plan = _Plan(program, size, policy.speed_level > 0)
+    plan = _Plan(program, size, policy)
     groups = list(grouped(plan.clusters(), size, plan.limit()))
     if len(groups) < 2:
         return whole(program)
@@ -54,8 +56,10 @@ def _only_user(definition: Definition, own: Cluster, users: set[Cluster]) -> Clu
 
 
 class _Plan:
-    def __init__(self, program: Program, size: int, optimized: bool) -> None:
-        self._program, self._size, self._optimized = program, size, optimized
+    def __init__(self, program: Program, size: int, policy: Policy) -> None:
+        self._program, self._size, self._optimized = program, size, policy.speed_level > 0
+        is_for_kernels = policy.is_for_speed and not program.is_executable
+        self._copy_limit = _COPY_LIMIT * size // PARTITION_SIZE * is_for_kernels
         self._definitions = [each for each in program.live if each.is_ir]
         self._addressed = addressed_by(program.live)
         self._inline_limit = min(_IN_A_PROGRAM if program.is_plain_program else _INLINE_LIMIT, size)
@@ -80,7 +84,7 @@ class _Plan:
                 continue
             if symbol.kind == FUNCTION:
                 small = self._optimized and not symbol.inlining and cost <= self._inline_limit
-                portable = small or symbol.inlining == "always"
+                portable = small or symbol.inlining == "always" or cost <= self._copy_limit
             else:
                 portable = symbol.constant and symbol.size <= _FOLDED_CONSTANT_BYTES
                 portable &= not (symbol.is_vtable and self._shelves.is_shared(each))

@@ -19,6 +19,7 @@ from ptxtool.support.cache import digest
 from ptxtool.support.errors import InputError, message
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.nvidia import CLONED, EXTENSIBLE, FINISHED, RELOCATABLE
+from ptxtool.tune import options
 
 
 class Part(NamedTuple):
@@ -99,10 +100,9 @@ def _shares_only_data(partition: Partition) -> bool:
 def _llvm_options(job: Job, program: Program) -> list[str]:
     own = [unit for unit in program.units if unit.is_ir and not unit.is_ours]
     flush = bool(own) and all(unit.summary.flushes_denormals for unit in own)
-    unrolling = ["-unroll-runtime=false"] if program.is_plain_program else []  # as on most CPUs
     return [
         *reflection.options(flush),
-        *unrolling,
+        *options.llvm_options(job.policy, is_plain_program=program.is_plain_program),
         *REMARK_OPTIONS * job.remarks,
         *job.llvm_options,
     ]

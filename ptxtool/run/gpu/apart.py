@@ -84,9 +84,9 @@ class _Proxy:
     def __getattr__(self, name: str) -> Any:
         return lambda *arguments: self._helper.call(name, *arguments)
 
-    def launch(self, *arguments: object) -> None:
+    def launch(self, *arguments: object) -> float:
         try:
-            self._helper.call("launch", *arguments)
+            return float(self._helper.call("launch", *arguments))
         except ToolError as error:
             if not isinstance(error, UsageError):  # which left the GPU untouched
                 self._helper.end()

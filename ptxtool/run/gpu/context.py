@@ -130,7 +130,7 @@ class Gpu:
 
     def launch(
         self, kernel: str, geometry: Geometry, arguments: Sequence[bytes], cooperative: bool = False
-    ) -> None:
+    ) -> float:
         function = self._find("cuModuleGetFunction", kernel)
         if geometry.shared:  # more than 48 KiB has to be asked for
             attributes = self._cuda.api.CUfunction_attribute
@@ -143,12 +143,14 @@ class Gpu:
         stream = self._cuda.api.CUstream(0)
         sys.stdout.flush()
         try:
+            self._cuda("cuEventRecord", self._events[0], stream)
             if cooperative:
                 self._cuda(
                     "cuLaunchCooperativeKernel", function, *shape, stream, table, error=UsageError
                 )
             else:
                 self._cuda("cuLaunchKernel", function, *shape, stream, table, 0, error=UsageError)
+            self._cuda("cuEventRecord", self._events[1], stream, error=KernelError)
             if self.services:
                 self._serve_until_done(self.services, stream)
             self._cuda("cuCtxSynchronize", error=KernelError)
@@ -157,6 +159,11 @@ class Gpu:
             raise type(error)(message(str(error), advice)) from None
         finally:
             ctypes.CDLL(None).fflush(None)  # the driver's printf
+        return float(self._cuda("cuEventElapsedTime", *self._events)) / 1000
+
+    @cached_property
+    def _events(self) -> list[Any]:
+        return [self._cuda("cuEventCreate", 0) for _ in range(2)]
 
     def _serve_until_done(self, services: Services, stream: Any) -> None:
         self._is_running, last_call = True, time.monotonic()

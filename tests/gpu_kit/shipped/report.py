@@ -1,6 +1,7 @@
 """What the kit prints. It names the GPU and the driver, and nothing else of the machine."""
 
 import platform
+import statistics
 from collections import Counter
 
 from ptxtool import __version__
@@ -37,7 +38,9 @@ def summary(results):
     for each in sorted(results, key=lambda each: each.test):
         if each.seconds:
             ours, nvccs = each.seconds
-            yield f"{each.test:16}{ours / nvccs:9.2f} of nvcc's time ({1e3 * ours:.0f} ms, {each.form})"
+            yield f"{each.test:16}{ours / nvccs:9.2f} of nvcc's time ({1e3 * ours:.2f} ms, {each.form})"
+    if ratios := [each.seconds[0] / each.seconds[1] for each in results if each.seconds]:
+        yield f"{'geometric mean':16}{statistics.geometric_mean(ratios):9.2f}"
     wrong = sum(bool(each.differences) for each in results)
     yield f"FAILED: {wrong} of {len(results)}, listed above" if wrong else "passed"
 

@@ -1,0 +1,1 @@
+"""Compare two builds of the same kernels on what predicts their time on a GPU."""

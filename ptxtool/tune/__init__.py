@@ -1,0 +1,1 @@
+"""What makes right code fast. benchmarks/kernel_shapes.py compares the result with nvcc's."""
