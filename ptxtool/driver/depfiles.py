@@ -1,5 +1,6 @@
 """The lists of headers that compilers write for Make and Ninja."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,6 +34,15 @@ def merged(depfiles: Sequence[str], also: Path | None = None) -> str:
     files = " ".join(dict.fromkeys(file for _, files, _ in rules for file in files))
     empty = dict.fromkeys(line for _, _, rest in rules for line in rest if line)
     return "\n".join([f"{rules[0][0]}: {files}", *empty, ""])
+
+
+def strike_out(path: str, flags: Sequence[Flag]) -> None:
+    """From the depfile that a compile with these flags has written, if it has."""
+    for depfile in [Path(name) for flag in flags if (name := value_of(flag, ["-MF"]))][-1:]:
+        if depfile.is_file():
+            word = re.escape(os.fsencode(escaped(path)))
+            mention = rb"(?m) (?:\\\n +)?%s(?=\s)|^%s:\n" % (word, word)
+            depfile.write_bytes(re.sub(mention, b"", depfile.read_bytes()))
 
 
 def _rule(depfile: str) -> tuple[str, list[str], list[str]]:

@@ -43,7 +43,7 @@ class Recorder:
         def launch_and_note(module, kernel, *arguments, **shape):
             before, status = [*map(frozen, arguments)], 0
             try:
-                launch(module, kernel, *arguments, **shape)
+                return launch(module, kernel, *arguments, **shape)
             except KernelError as error:
                 status = error.status
                 raise

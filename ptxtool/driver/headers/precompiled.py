@@ -64,6 +64,7 @@ def compile_after(
                 using += [f"-Xclang=-preamble-bytes={preamble.size},1"] * bool(preamble.size)
                 done = run([*launcher, *command, *using, *files])
                 if not done.returncode and _SOURCE not in done.stdout:
+                    depfiles.strike_out(_SOURCE, grouped(command))
                     return done
                 break  # errors, and the way to a header, are told as without them
     return run([*launcher, *command, *files])
