@@ -49,11 +49,12 @@ def test_python_interface_through_the_driver(program, driver):
     script = f"""
 import array, ptxtool.run
 status = array.array("i", [0])
-ptxtool.run.launch({str(program)!r}, "_start", 5, None, None, status, grid=(2, 3), shared=70000)
-print(status[0], ptxtool.target.gpus.installed_architectures())"""
+with ptxtool.run.Module({str(program)!r}) as module:
+    seconds = module.launch("_start", 5, None, None, status, grid=(2, 3), shared=70000)
+print(status[0], ptxtool.target.gpus.installed_architectures(), seconds)"""
     output = run(sys.executable, "-c", script, env=driver).stdout
     assert "attribute 8 70000\n_start 6 1 70000\n" in output
-    assert "45 [86]\n" in output
+    assert "45 [86] 0.25\n" in output
 
 
 def test_without_a_gpu(program, driver):

@@ -21,6 +21,8 @@ from ptxtool.target.gpus import CudaDriver
 
 _EAGER, _NAP = 0.02, 0.0005  # seconds after a call without sleeping, and of each sleep
 
+_TIMES_EVENTS = 128  # the bindings ask for the form of the call that CUDA 12.8 brought
+
 
 class Gpu:
     def __init__(self, image: LoadableImage, limits: Limits, *, waits: bool = False) -> None:
@@ -142,6 +144,7 @@ class Gpu:
         shape = (*geometry.grid, *geometry.block, geometry.shared)
         stream = self._cuda.api.CUstream(0)
         sys.stdout.flush()
+        started = time.perf_counter()
         try:
             self._cuda("cuEventRecord", self._events[0], stream)
             if cooperative:
@@ -159,6 +162,8 @@ class Gpu:
             raise type(error)(message(str(error), advice)) from None
         finally:
             ctypes.CDLL(None).fflush(None)  # the driver's printf
+        if self._cuda.version < _TIMES_EVENTS:
+            return time.perf_counter() - started
         return float(self._cuda("cuEventElapsedTime", *self._events)) / 1000
 
     @cached_property

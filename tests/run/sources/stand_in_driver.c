@@ -75,6 +75,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   return 0;
 }
 
+CUresult cuEventCreate(CUevent *event, unsigned flags) IN_CONTEXT(*event = malloc(1))
+CUresult cuEventRecord(CUevent event, CUstream stream) IN_CONTEXT()
+CUresult cuEventElapsedTime(float *time, CUevent start, CUevent end) IN_CONTEXT(*time = 250)
+
 #define ENTRY(name) if (!strcmp(symbol, #name)) *function = (void *)name;
 CUresult cuGetProcAddress(const char *symbol, void **function, int version, cuuint64_t flags,
                           CUdriverProcAddressQueryResult *status) {
@@ -87,6 +91,6 @@ CUresult cuGetProcAddress(const char *symbol, void **function, int version, cuui
   ENTRY(cuCtxSynchronize) ENTRY(cuMemGetInfo) ENTRY(cuMemAlloc) ENTRY(cuMemFree)
   ENTRY(cuMemcpyHtoD) ENTRY(cuMemcpyDtoH) ENTRY(cuModuleLoadData) ENTRY(cuModuleGetGlobal)
   ENTRY(cuModuleGetFunction) ENTRY(cuFuncSetAttribute)
-  ENTRY(cuLaunchKernel)
+  ENTRY(cuLaunchKernel) ENTRY(cuEventCreate) ENTRY(cuEventRecord) ENTRY(cuEventElapsedTime)
   return 0;
 }
