@@ -29,23 +29,32 @@ def compile_both_sides(job: Compile, linking: Job) -> None:
 def _ours(job: Compile, linking: Job) -> Made:
     assert job.host
     made = objects.run_passes(job, [host.run_pass, *objects.for_each_gpu(job, device.run_pass)])
-    ir, registered = host_ir.adapted(job, made[0].data.decode(errors="surrogateescape"))
+    ir, registered, unused = host_ir.adapted(job, made[0].data.decode(errors="surrogateescape"))
     section, contents = CONTAINERS, objects.packed(job, made[1:])
     with scratch_folder() as scratch:
         (scratch / "host.ll").write_text(ir, errors="surrogateescape")
         with host.generating(job, scratch / "host.ll", scratch / "host.o"):
             if not job.host.is_relocatable:
                 section = FATBIN
-                contents = image(job, linking, contents, registered) if registered else b""
+                contents = image(job, linking, contents, registered, unused) if registered else b""
         data = Elf((scratch / "host.o").read_bytes()).with_section(section, contents)
     return objects.together(data, made)
 
 
-def image(job: Compile, linking: Job, container: bytes, registered: Sequence[str]) -> bytes:
-    """The fatbin of one source's device code."""
+def image(
+    job: Compile,
+    linking: Job,
+    container: bytes,
+    registered: Sequence[str] = (),
+    unused: Sequence[str] = (),
+) -> bytes:
+    """The fatbin of one source's device code. `unused` are variables that its host never names."""
     with scratch_folder() as scratch:
         (path := scratch / f"{job.source.stem}.o").write_bytes(container)
         given = inputs.read(path, str(job.source))
+        (whole,) = given.objects
+        code = [each._replace(unknown_to_the_host=tuple(unused)) for each in whole.code]
+        given = given._replace(objects=[whole._replace(code=code)])
         linking = linking._replace(
             sources=(Source(path), *linking.sources),
             output=job.output,

@@ -19,7 +19,7 @@ _UNSIGNED_CHARACTERS = ["-funsigned-char", "-Xclang=-fwchar-type=int", "-Xclang=
 _AS_LENIENT_AS_NVCC = """
     cuda-compat vla-cxx-extension register deprecated-literal-operator c++11-narrowing
     reserved-user-defined-literal missing-template-arg-list-after-template-kw invalid-constexpr
-    undefined-internal
+    undefined-internal implicit-const-int-float-conversion
 """
 
 

@@ -4,7 +4,7 @@ pyelftools takes longer to import than a cached link takes to run.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ _EM_CUDA = (190).to_bytes(2, "little")
 _HEADER = struct.Struct("<8xB7xH2xI8xQQI2xHHHHH")
 _SECTION = struct.Struct("<IIQ8xQQII16x")
 _SYMBOL = struct.Struct("<IBBHQ8x")
-_RELOCATABLE = 1
+_SEGMENT = struct.Struct("<II32xQ")
+_RELOCATABLE, _LOADED, _WRITABLE = 1, 1, 2
 _NO_BITS = (0, 8, 0x70000007, 0x70000009, 0x7000000A, 0x70000015)  # the last four are CUDA's
 _IN_SECTION_ZERO = 0xFFFF
 
@@ -56,7 +57,8 @@ class Elf:
             raise ValueError("it has no table of 64-bit, little-endian sections")
         self.is_relocatable = kind == _RELOCATABLE
         self.size = 0
-        self._part(programs_at, program_size * programs)
+        segments = self._part(programs_at, program_size * programs)
+        self._segments = range(segments.start, segments.stop, program_size or 1)
         # Numbers that do not fit the header are in the first section's entry.
         *_, many, far_index, _ = _SECTION.unpack(data[self._part(table_at, entry_size)])
         table = list(_SECTION.iter_unpack(data[self._part(table_at, (count or many) * entry_size)]))
@@ -88,6 +90,21 @@ class Elf:
             "<QQ", data, self._table_at + index * _SECTION.size + 24, len(data), len(contents)
         )
         return bytes(data + contents)
+
+    def with_room(self, sizes: Mapping[str, int]) -> bytes:
+        """With other sizes for sections that take none in the file, and for their segment."""
+        data, gain = bytearray(self._data), 0
+        for index, (name, section) in enumerate(self._all):
+            if name in sizes:
+                struct.pack_into(
+                    "<Q", data, self._table_at + index * _SECTION.size + 32, sizes[name]
+                )
+                gain += sizes[name] - section.size
+        for at in self._segments:
+            kind, flags, in_memory = _SEGMENT.unpack_from(data, at)
+            if kind == _LOADED and flags & _WRITABLE:
+                struct.pack_into("<Q", data, at + 40, in_memory + gain)
+        return bytes(data)
 
     def symbols(self) -> list[Symbol]:
         if not self.data(".symtab"):

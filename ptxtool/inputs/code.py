@@ -16,6 +16,7 @@ class DeviceCode(NamedTuple):
     data: bytes
     arch: Arch | None = None  # what its container, or a cubin's header, says that it is for
     only: tuple[str, ...] = ()  # of a large module: the functions that are wanted, if not all
+    unknown_to_the_host: tuple[str, ...] = ()  # variables, where it is all of a program's code
 
     def suits(self, arch: Arch) -> bool:
         if not self.arch:

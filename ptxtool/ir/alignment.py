@@ -50,21 +50,26 @@ class Alignments:
                 return self.of(operands[0], depth) * self.of(operands[1], depth)
             case "shl":
                 return self.of(operands[0], depth) << max(operands[1].number or 0, 0)
+            case "alloca":
+                return made.alignment or 1
+            case "phi":
+                incoming = (Operand(made.type, value) for value, _ in made.incoming)
+                return min(self.of(self._step(made, each), depth) for each in incoming)
             case "getelementptr":
                 return self._of_element(made, depth)
         return 1
 
+    def _step(self, counter: Instruction, value: Operand) -> Operand:
+        """What is added to the counter to give the value, or else the value."""
+        made = self._function.definition(value.value)
+        if not isinstance(made, Instruction) or made.opcode != "add":
+            return value
+        return made.operands[1] if made.operands[0].value == counter.name else value
+
     def _of_element(self, step: Instruction, depth: int) -> int:
-        element, base, *indices = step.operands
-        own, alignment = element.type, self.of(base, depth)
-        for position, index in enumerate(indices):
-            if position and not own.is_array:
-                return 1
-            own = own.element if position else own
-            alignment = min(
-                alignment, _lowest_bit(self._module.layout.size(own)) * self.of(index, depth)
-            )
-        return alignment
+        offset, scaled = self._module.layout.steps(step.operands)
+        products = (_lowest_bit(size) * self.of(index, depth) for index, size in scaled)
+        return min(self.of(step.operands[1], depth), _lowest_bit(offset), *products)
 
 
 def _lowest_bit(number: int) -> int:

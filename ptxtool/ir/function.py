@@ -101,7 +101,8 @@ class Function(Global):
     def rewrite(self, change: Callable[[Instruction, Writer], Replacement], *opcodes: str) -> None:
         """`change` gives None to keep an instruction, or another, or the text of an operation for
         the same name. What it writes goes first. New lines get the old one's source position."""
-        self._replace(((line, parse(line[0])) for line in self._lines(opcodes)), change)
+        lines = self._lines(opcodes)
+        self._replace(((line, parse(line[0], line.start())) for line in lines), change)
 
     def rewrite_calls(
         self,
@@ -197,6 +198,10 @@ class Function(Global):
             if not line.startswith("    #"):
                 yield parse(line, start)
             start += len(line) + 1
+
+    def end_of_block(self, within: Instruction | Call) -> int:
+        label = _LABEL.search(self.text, within.position)
+        return label.start() if label else len(self.text)
 
     @property
     def blocks(self) -> list[Block]:

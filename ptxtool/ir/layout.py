@@ -1,11 +1,12 @@
 """Sizes and offsets of IR types under the NVPTX data layout."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ptxtool.ir.syntax import NAME
 from ptxtool.ir.types import Type
+from ptxtool.ir.values import Operand
 
 _WIDEST_INTEGER_ALIGNMENT = 32
 
@@ -96,11 +97,20 @@ class Layout:
 
     def offset(self, own: Type, indices: list[int]) -> int:
         """What a getelementptr with constant indices adds."""
-        total = indices[0] * self.size(own) if indices else 0
-        for index in indices[1:]:
-            if own.is_struct:
-                step, own = self.fields(own)[index]
+        numbers = (Operand(Type("i64"), str(each)) for each in indices)
+        return self.steps([Operand(own), Operand(Type.pointer()), *numbers])[0]
+
+    def steps(self, operands: Sequence[Operand]) -> tuple[int, list[tuple[Operand, int]]]:
+        """What a getelementptr adds: a constant, and each other index times a size."""
+        own, total, scaled = operands[0].type, 0, []
+        for position, index in enumerate(operands[2:]):
+            if position and own.is_struct:
+                step, own = self.fields(own)[index.number or 0]
+                total += step
+                continue
+            own = own.element if position else own
+            if index.number is None:
+                scaled.append((index, self.size(own)))
             else:
-                step, own = index * self.size(own.element), own.element
-            total += step
-        return total
+                total += index.number * self.size(own)
+        return total, scaled

@@ -111,6 +111,7 @@ def machine(arch: str = "", ptx_version: int = 0, speed_level: int = 0) -> Machi
 def _builder(target: Machine, speed_level: int, unroll: bool = True, modest: bool = False) -> Any:
     tuning = binding.create_pipeline_tuning_options(speed_level)
     tuning.loop_unrolling = unroll
+    tuning.loop_vectorization = False  # it packs bytes that are not aligned, on the stack too
     tuning.slp_vectorization = speed_level > 1  # as clang does; it pairs half-precision work
     if modest:
         tuning.inlining_threshold = _INLINING // _TARGETS_FACTOR

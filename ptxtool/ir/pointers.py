@@ -33,6 +33,17 @@ def origins_of(pointer: Operand, function: Function, *, through_casts: bool = Tr
     return origins
 
 
+def base_of(pointer: str, function: Function) -> tuple[str, list[Instruction]]:
+    """The one pointer that it is an offset from, and the steps between."""
+    steps = []
+    while isinstance(made := function.definition(pointer), Instruction):
+        if made.opcode != "getelementptr" or made in steps:  # dead code may be circular
+            break
+        steps.append(made)
+        pointer = made.operands[1].value
+    return pointer, steps
+
+
 def spaces_of(pointer: Operand, function: Function) -> frozenset[int]:
     """The address spaces that it may point into. GENERIC among them means that it could be any."""
     if pointer.type.space:

@@ -48,7 +48,8 @@ class Preparer:
 
     def _key(self, code: DeviceCode) -> str:
         if id(code) not in self._keys:
-            key = key_of(tool_identity(), self._remarks, code.form, code.only, digest(code.data))
+            known = code._replace(name="", arch=None, data=digest(code.data).encode())
+            key = key_of(tool_identity(), self._remarks, known)
             self._keys[id(code)] = code, key
         return self._keys[id(code)][1]
 

@@ -31,7 +31,7 @@ def simplify(module: IrModule, remarks: bool) -> str:
     """Enough for dead calls to go, and for sizes to mean something. Gives the remarks."""
     # Code without kernels may be for a program. If not, the link inlines the rest.
     modest = not any(each.is_kernel for each in module.functions())
-    llvm.set_options([options.LOADS_STAY_TOGETHER])
+    llvm.set_options(options.FROM_THE_START)
     llvm.set_options([*REMARK_OPTIONS * remarks, *llvm.inlining_options(modest=modest)])
     native, printed = llvm.parse(module), len(printed_so_far())
     llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False, modest=modest)

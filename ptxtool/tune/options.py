@@ -6,10 +6,13 @@ stack. So kernels gain from far more unrolling: it batches loads, and lets array
 
 from ptxtool.policy import Policy
 
-# Or the halves of a float2 sink into the branches that use them, and are loaded one by one.
-LOADS_STAY_TOGETHER = "-instcombine-code-sinking=false"
+FROM_THE_START = (
+    # Or the halves of a float2 sink into the branches that use them, and are loaded one by one.
+    "-instcombine-code-sinking=false",
+    "-opt-disable=reassociate",  # it forgets that an index cannot wrap, which neighbours.py needs
+)
 _FOR_KERNELS = (
-    LOADS_STAY_TOGETHER,
+    *FROM_THE_START,
     "-unroll-threshold=1000",
     "-unroll-partial-threshold=250",
     "-scev-cheap-expansion-budget=24",  # to count a loop's rounds may take a division

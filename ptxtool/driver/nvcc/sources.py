@@ -108,7 +108,7 @@ class Sources(NamedTuple):
                 raise NeedsNvcc(f"only nvcc writes relocatable code with -{kind}")
             made = objects.run_passes(job, objects.for_each_gpu(job, device.run_pass))
             only = linking._replace(targets=self._for_only(kind))
-            data = both_sides.image(job, only, objects.packed(job, made), ())
+            data = both_sides.image(job, only, objects.packed(job, made))
             entries = read_fatbin(data, str(output))
             return objects.together(data if kind == "fatbin" else entries[0].payload, made)
 

@@ -10,7 +10,7 @@ from ptxtool.driver.passes.outcome import NeedsNvcc
 from ptxtool.inputs.host import OUR_HOOK
 from ptxtool.ir.constants import as_instruction
 from ptxtool.ir.function import Function
-from ptxtool.ir.globals import Global
+from ptxtool.ir.globals import Data, Global
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import seal, unquote
 from ptxtool.ir.types import Type
@@ -29,6 +29,7 @@ _BY_ADDRESS = re.compile(r" (?:call|invoke) [^@]*@\S*cuda\w*Symbol")
 class Adapted(NamedTuple):
     ir: str
     registered: list[str]  # the device's names for what the host registers
+    unused: list[str]  # and for the variables that it never names, and so does not register
 
 
 def adapted(job: Compile, text: str) -> Adapted:
@@ -45,16 +46,26 @@ def adapted(job: Compile, text: str) -> Adapted:
             subject.text = subject.text.replace(" undef", " zeroinitializer", 1)
         if subject.linkage == "linkonce_odr":  # or two shared libraries would share a kernel
             subject.text = subject.with_linkage("linkonce_odr hidden")
-    names = [module.globals[each.variable.mentions[1]] for each in entries]
+    names = {each: module.globals[each.variable.mentions[1]] for each in entries}
+    unused = []
     if not job.host.is_relocatable:
-        _register_at_start(module, entries, subjects)
-        for name in names:
+        pairs = () if job.is_for_debugging else zip(entries, subjects, strict=True)
+        unused = [entry for entry, subject in pairs if _is_unused(module, entry, subject)]
+        _register_at_start(module, entries, subjects, unused)
+        for name in names.values():
             _drop_from_string(name)
-    registered = [re.findall(r'c"(.*)\\00"', each.text)[0] for each in names]
+    spelt = {e: unquote(re.findall(r'c(".*)\\00"', n.text)[0] + '"') for e, n in names.items()}
     ir = _with_nvccs_names(module, str(module))
     if job.host.is_relocatable:
         ir = ir.replace("@__ptxtool_init_module(", f"@{OUR_HOOK}{identity(job)}(")
-    return Adapted(ir, [unquote(f'"{each}"') for each in registered])
+    return Adapted(ir, [spelt[e] for e in entries if e not in unused], [spelt[e] for e in unused])
+
+
+def _is_unused(module: IrModule, entry: Global, subject: Global) -> bool:
+    if isinstance(subject, Function) or subject.linkage.endswith("_odr"):
+        return False
+    others = (each for each in module.globals.values() if not each.name.startswith(_BOOKKEEPING))
+    return not any(each is not entry and each.position_of(subject.name) for each in others)
 
 
 def _with_nvccs_names(module: IrModule, ir: str) -> str:
@@ -145,12 +156,13 @@ def _look_up_at_each_use(function: Function, name: str) -> None:
 
 
 def _register_at_start(
-    module: IrModule, entries: Sequence[Global], subjects: Sequence[Global]
+    module: IrModule, entries: Sequence[Global], subjects: Sequence[Global], unused: list[Data]
 ) -> None:
     """The object is a program of its own to the device, so its variables are its own too."""
     for item in (*entries, *(each for each in subjects if not isinstance(each, Function))):
         item.text = item.with_linkage("internal")
         item.options = item.options.without("section", "comdat")
+    entries = [each for each in entries if each not in unused]
     listed = ", ".join(f"ptr @{each.name}" for each in entries)
     module.add(f"@__ptxtool_entries = internal constant [{len(entries)} x ptr] [{listed}]")
     module.add(f"@__ptxtool_entry_count = internal constant i32 {len(entries)}")

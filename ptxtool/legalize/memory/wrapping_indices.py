@@ -55,4 +55,4 @@ def _frozen(wrapping: dict[str, str], made: Instruction, out: Writer) -> str | N
     if made.name not in wrapping:
         return None
     out.add(made._replace(name=(own := out.name())))
-    return f"freeze {made.type} {own}"
+    return f"freeze {made.cast_to or made.type} {own}"

@@ -16,7 +16,7 @@ _TABLE, _FOR_THE_BACK_END = "llvm.global.annotations", "nvvm.annotations"
 
 
 def repair(module: IrModule) -> None:
-    for item, name, numbers in _annotations(module):
+    for item, name, numbers in annotations(module):
         if name == b"ptxtool.maxnreg\0" and isinstance(item, Function):
             _limit_registers(module, item, numbers[0].number or 0)
         elif name == b"ptxtool.managed\0":
@@ -37,7 +37,7 @@ def managed_variables(module: IrModule) -> set[str]:
     return {name for each in subjects for name in each.mentions}
 
 
-def _annotations(module: IrModule) -> Iterator[tuple[Global, bytes | None, list[Operand]]]:
+def annotations(module: IrModule) -> Iterator[tuple[Global, bytes | None, list[Operand]]]:
     """An entry has a symbol, a text, a file and the arguments."""
     table = module.variable(_TABLE)
     for entry in elements(table.value) if table else ():

@@ -15,7 +15,7 @@ from ptxtool.link.split.tasks import PTX_ONLY, Compiled, Recipe, Task
 from ptxtool.target.drivers import ptx_version, with_ptx_version
 from ptxtool.toolkit import nvidia
 from ptxtool.toolkit.oldest_ptx import at_oldest_version
-from ptxtool.tune import small_arrays
+from ptxtool.tune import passes as tuning
 from ptxtool.workers.pool import printed_so_far
 from ptxtool.workers.timeline import in_worker
 
@@ -56,12 +56,13 @@ def _to_ptx(task: Task) -> Compiled:
     llvm.set_options(
         [*passes.OPTIONS, *llvm.inlining_options(modest=recipe.is_modest), *recipe.llvm_options]
     )
-    target = setting.machine()
+    target, is_tuned = setting.machine(), recipe.policy.is_for_speed and not recipe.is_modest
     with in_worker.span("merge"):
         lines = iter(recipe.lines)
         modules = [cut(*pair, lines) for pair in zip(task.texts, recipe.slices, strict=True)]
         for module in modules:
             passes.on_partition(passes.BOUND, module, setting)
+            tuning.run(tuning.BOUND * is_tuned, module)
         native = llvm.merge(modules)
     _save(task, "merged.ll", native)
     with in_worker.span("optimise"):
@@ -72,9 +73,10 @@ def _to_ptx(task: Task) -> Compiled:
                 return Compiled("", failed=True, unevaluated=left.args)
         _optimize(native, target, recipe)
     with in_worker.span("legalise"):
-        tuning = (small_arrays.promote,) * (recipe.policy.is_for_speed and not recipe.is_modest)
-        if (repaired := _after((*tuning, *passes.OPTIMIZED), native, setting)) is not native:
-            llvm.run_passes(native := repaired, "always_inliner", target=target)
+        first = tuning.OPTIMIZED * is_tuned
+        if (repaired := _after(passes.OPTIMIZED, native, setting, first)) is not native:
+            names = "always_inliner", *["aggressive_dce"] * is_tuned
+            llvm.run_passes(native := repaired, *names, target=target)
     _save(task, "final.ll", native)
     with in_worker.span("emit PTX"):
         ptx = passes.on_ptx(llvm.emit(native, target), setting)
@@ -107,10 +109,13 @@ def _optimize(native: llvm.Native, target: llvm.Machine, recipe: Recipe) -> None
         llvm.run_passes(native, "global_dead_code_eliminate", target=target)
 
 
-def _after(phase: passes.OfAPartition, native: llvm.Native, setting: Setting) -> llvm.Native:
+def _after(
+    phase: passes.OfAPartition, native: llvm.Native, setting: Setting, first: tuning.Phase = ()
+) -> llvm.Native:
     """The same object, if no repair had anything to do."""
     module = llvm.text_of(native)
     before = str(module)
+    tuning.run(first, module)
     passes.on_partition(phase, module, setting)
     return native if (after := str(module)) == before else llvm.parse(after)
 

@@ -1,9 +1,12 @@
 """Join the compiled parts into an image for each architecture, and those into the output."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ptxtool.formats.cubin import RESERVED_SHARED
+from ptxtool.formats.elf import Elf
 from ptxtool.formats.fatbin import with_trailer
 from ptxtool.link.job import Job
 from ptxtool.link.package import whole
@@ -17,6 +20,7 @@ from ptxtool.toolkit import nvidia, ptxas_options
 from ptxtool.workers.pool import Crash, Workers
 
 _ALREADY_IMAGES = (nvidia.FINISHED, PTX_ONLY)
+_OF_A_KERNEL = re.compile(r"\.nv\.shared\.[^.]+")
 
 
 class LinkedImage(NamedTuple):
@@ -67,10 +71,19 @@ def _join(
         return b"", ptx, logs
     cubins += [unit.code.data for unit in program.units if unit.code.form == "cubin"]
     cubin, log = nvidia.nvlink(job.toolkit, cubins, program.target.arch, job.policy)
+    if cubin and parts[0].recipe.assembly == nvidia.EXTENSIBLE and program.target.arch.number >= 90:
+        cubin = _with_reserved_shared_memory(cubin)
     if cubin and whole.is_better_whole(job, parts[0], cubin, [r.ptx for r in results], cache):
         logs, all_of_it = [], ptx or _merged([each.ptx for each in results])
         cubin, log = whole.assemble(job, parts[0].recipe, all_of_it, cache)
     return cubin, ptx, [*logs, log]
+
+
+def _with_reserved_shared_memory(cubin: bytes) -> bytes:
+    """In this mode alone, nvlink leaves it out for a kernel whose shared memory is all dynamic."""
+    elf = Elf(cubin)
+    empty = (name for name, each in elf.sections.items() if not each.size)
+    return elf.with_room(dict.fromkeys(filter(_OF_A_KERNEL.fullmatch, empty), RESERVED_SHARED))
 
 
 def _for_another(job: Job, ptx: str, cache: Cache, recipe: Recipe) -> tuple[Arch, str, bytes]:

@@ -90,7 +90,8 @@ def _shares_only_data(partition: Partition) -> bool:
             return (own or not definition.unit) and not symbol.calls_indirectly
         if symbol.kind == KERNEL:
             return not symbol.calls_indirectly
-        return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and own)
+        is_its_own = own or not definition.unit  # dynamic shared memory has no definition
+        return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and is_its_own)
 
     if any(target.symbol.is_code for target in addressed_by(partition)):
         return False

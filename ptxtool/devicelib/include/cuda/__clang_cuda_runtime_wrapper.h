@@ -52,6 +52,7 @@ extern "C" __PTX_AS_ON_THE_HOST __attribute__((device)) void free(void *);
 #define CURAND_MTGP32_KERNEL_H // the wrappers include it, with threadIdx as a type of theirs
 #include_next <__clang_cuda_runtime_wrapper.h>
 #undef CURAND_MTGP32_KERNEL_H
+#include <math.h> // as under nvcc, host code has isfinite and its kin without std::
 #else
 #include "__ptxtool/without_libc.h"
 #endif

@@ -2,11 +2,17 @@
 #pragma once
 
 // Qualifiers that clang would ignore. The link turns these marks into PTX's directives.
+#undef __constant__
 #undef __managed__
 #undef __maxnreg__
 #undef __block_size__
 #undef __inline_hint__
 #undef __nv_pure__
+#ifdef __CUDA_ARCH__ // clang takes any const variable for one of these
+#define __constant__ __attribute__((constant, annotate("ptxtool.constant")))
+#else
+#define __constant__ __attribute__((constant))
+#endif
 #define __managed__ __attribute__((device, section("ptxtool.managed"))) // which a declaration keeps
 #define __maxnreg__(count) __attribute__((annotate("ptxtool.maxnreg", int(count))))
 #define __block_size__(...) _Pragma("GCC error \"only nvcc knows __block_size__\"")

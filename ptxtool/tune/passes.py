@@ -1,0 +1,24 @@
+"""What is done to a partition of kernels for speed alone, by phase and in order."""
+
+from collections.abc import Callable
+
+from ptxtool.ir.module import IrModule
+from ptxtool.tune import address_spaces, final_forms, loops, neighbours, stack_choices
+
+Phase = tuple[Callable[[IrModule], None], ...]
+
+# Each input's part of it.
+BOUND: Phase = (loops.advise,)
+# After the optimiser.
+OPTIMIZED: Phase = (
+    stack_choices.promote,
+    address_spaces.specialise,
+    final_forms.aligned_arrays,
+    neighbours.share_addresses,
+    final_forms.additions,
+)
+
+
+def run(phase: Phase, module: IrModule) -> None:
+    for step in phase:
+        step(module)
