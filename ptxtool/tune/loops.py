@@ -11,7 +11,7 @@ from ptxtool.ir.values import Operand
 
 _SHORT = 512
 _UNROLLED_FOR_AN_ARRAY = 4000  # instructions
-_LARGEST_ARRAY = 640  # bytes, which have to fit a thread's registers
+_LARGEST_ARRAY = 512  # bytes, which have to fit a thread's registers
 
 
 class _Counted(NamedTuple):

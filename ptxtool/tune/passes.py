@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ptxtool.ir.module import IrModule
+from ptxtool.legalize.memory import wide_accesses
 from ptxtool.tune import address_spaces, final_forms, loops, neighbours, stack_choices
 
 Phase = tuple[Callable[[IrModule], None], ...]
@@ -11,6 +12,7 @@ Phase = tuple[Callable[[IrModule], None], ...]
 BOUND: Phase = (loops.advise,)
 # After the optimiser.
 OPTIMIZED: Phase = (
+    wide_accesses.widen,  # so that the rest see a small copy's loads and stores
     stack_choices.promote,
     address_spaces.specialise,
     final_forms.aligned_arrays,

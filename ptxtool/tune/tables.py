@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 
+from ptxtool.ir.constants import elements
 from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Data
 from ptxtool.ir.instructions import Call, Instruction
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.pointers import uses_of
 from ptxtool.ir.syntax import NAME, spell
-from ptxtool.ir.types import CONSTANT, GLOBAL_SPACE, SHARED
+from ptxtool.ir.types import CONSTANT, GLOBAL_SPACE, SHARED, Type
 from ptxtool.legalize.symbols.directives import annotations, managed_variables
 
 _OWN_COPY = ("internal", "private", "linkonce_odr")  # no other file declares such a variable
@@ -52,12 +53,22 @@ def fix_values(module: IrModule, unknown_to_the_host: Collection[str]) -> None:
     """A variable that the host never names and the device only reads is a constant. It leaves the
     image's symbols, so that an attempt to write it through the driver is an error."""
     names = set(map(spell, unknown_to_the_host)) - managed_variables(module)
-    for item, variable in module.variables() if names else ():
+    for item, variable in list(module.variables()) if names else ():
         if item.name in names and variable.space != SHARED and _is_only_read(module, item):
             qualifiers = variable.qualifiers.without("externally_initialized")
             item.variable = variable._replace(keyword="constant", qualifiers=qualifiers)
             item.text = item.with_linkage("internal")
             item.options = item.options.without("comdat")
+            _let_go(module, item.name)
+
+
+def _let_go(module: IrModule, name: str) -> None:
+    """clang keeps it for the host's sake."""
+    if isinstance(kept := module.globals.pop("llvm.compiler.used", None), Data):
+        rest = [str(each) for each in elements(kept.variable.value) if name not in each.mentions]
+        own, value = Type(f"[{len(rest)} x ptr]"), f"[{', '.join(rest)}]"
+        kept.variable = kept.variable._replace(type=own, value=value)
+        module.globals |= {kept.name: kept} if rest else {}
 
 
 def _is_only_read(module: IrModule, variable: Data) -> bool:

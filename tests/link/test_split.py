@@ -240,3 +240,21 @@ def test_shared_data_between_partitions_costs_no_calling_convention(project):
     split = registers(project.link("split.cubin", built, "--partition-size=1"))
     whole = registers(project.link("whole.cubin", built))
     assert sum(split.values()) <= sum(whole.values()) + 4
+
+
+@pytest.mark.parametrize("first", ["", "__constant__ float unused[3];", "#define FACTOR scale[n]"])
+def test_splitting_changes_nothing_for_kernels_with_shared_memory(project, first):
+    source = f"{first}\nextern __shared__ float rest[];\n"
+    source += "#ifdef FACTOR\n__constant__ float scale[8];\n#else\n#define FACTOR n\n#endif\n"
+    for n in range(4):
+        own = "__shared__ float rest[64];" * (n % 2)
+        source += f"""extern "C" __global__ void k{n}(float *p, int n) {{ {own}
+          rest[threadIdx.x] = p[{n}]; __syncthreads(); *p = (rest[0] + rest[1] + rest[2] + rest[3]) * FACTOR; }}"""
+    built = project.compile("k.cu", source, "--arch=90")
+
+    def described(*options):
+        image = project.link("k.cubin", built, *options)
+        usage = re.findall(r"k\d:\s+REG:\d+ STACK:\d+ SHARED:\d+", cuobjdump("-res-usage", image))
+        return sorted(usage), sorted(re.findall(r"LDS\S*", cuobjdump("-sass", image)))
+
+    assert described("--partition-size=1") == described()

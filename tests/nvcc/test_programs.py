@@ -131,3 +131,22 @@ def test_host_code_does_not_read_a_blank_for_a_constant(folder):
     folder.nvcc(*command)
     folder.nvidias(*command, "-o", "theirs")
     assert folder.output_of() == folder.output_of("theirs")
+
+
+def test_a_table_that_nothing_writes_becomes_a_constant(folder):
+    source = """#include <cstdio>
+      __constant__ int fixed[2] = {1234, 2}, set[2] = {1, 2};
+      __device__ int read[2] = {5, 6}, written[2] = {7, 8}, pointed[2] = {9, 10}, *pointer = pointed;
+      __global__ void change(int i) { written[i] = 70, pointer[i] = 90; }
+      __global__ void show(int i) { printf("%d %d %d %d %d", fixed[0], set[0], read[i], written[i], pointed[i]); }
+      int main() {
+        int value = 30;
+        cudaMemcpyToSymbol(set, &value, sizeof value);
+        change<<<1, 1>>>(0);
+        show<<<1, 1>>>(0);
+        return cudaDeviceSynchronize() || !isfinite(1.0f * value);
+      }"""
+    folder.quietly(folder.write("k.cu", source), ARCH, RUNNABLE, "--keep")
+    assert folder.output_of() == "1234 30 5 70 90"
+    ptx = (folder.folder / "k.ptx").read_text()
+    assert "fixed" not in ptx and ptx.count("ld.global.nc") == 1

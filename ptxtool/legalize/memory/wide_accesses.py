@@ -58,9 +58,14 @@ def align_shared_memory(module: IrModule) -> None:
 
 
 def repair(module: IrModule, setting: Setting) -> None:
+    if setting.speed_level:
+        widen(module)
+
+
+def widen(module: IrModule) -> None:
     copies = module.intrinsics("llvm.memcpy", "llvm.memset")
     of_matrices = [name for name in module.intrinsics("llvm.nvvm.wmma") if name.endswith(".p0")]
-    for function in module.functions() if setting.speed_level else ():
+    for function in module.functions():
         function.rewrite_calls(partial(_widened, module, Alignments(module, function)), copies)
         function.rewrite_calls(partial(_in_its_space, module, function), of_matrices)
 

@@ -68,7 +68,10 @@ def _join(
     program, logs = parts[0].program, [each.ptxas_log for each in results]
     ptx = _merged([result.ptx for part, result in pairs if part.gives_ptx])
     if not (cubins := [each.cubin for each in results if each.cubin]):
-        return b"", ptx, logs
+        if not wants(job, program)[0]:
+            return b"", ptx, logs
+        cubin, log = whole.assemble(job, parts[0].recipe, ptx, cache)
+        return cubin, ptx, [log]
     cubins += [unit.code.data for unit in program.units if unit.code.form == "cubin"]
     cubin, log = nvidia.nvlink(job.toolkit, cubins, program.target.arch, job.policy)
     if cubin and parts[0].recipe.assembly == nvidia.EXTENSIBLE and program.target.arch.number >= 90:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptxtool.ir.types import GENERIC, GLOBAL_SPACE, SHARED
+from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize.symbols import reflection
 from ptxtool.legalize.symbols.names import inside_llvm
 from ptxtool.link.job import Job
@@ -58,7 +58,7 @@ def plan(job: Job, program: Program) -> list[Part]:
     part = partial(
         _part, job, program, _llvm_options(job, program), for_ptxas, first_definitions(partitions)
     )
-    parts = [part(p, mode, wants_ptx and not ptx_apart) for p in partitions]
+    parts = [part(p, mode, (wants_ptx or mode == PTX_ONLY) and not ptx_apart) for p in partitions]
     if ptx_apart:
         parts.insert(0, part(whole(program)[0], PTX_ONLY, gives_ptx=True))
     for unit in (unit for unit in others if unit.code.form == "ptx"):
@@ -76,9 +76,19 @@ def _assembly(job: Job, program: Program, partitions: Sequence[Partition]) -> st
             return FINISHED
         if job.policy.speed_level and all(map(_shares_only_data, partitions)):
             return EXTENSIBLE
+        if _loses_by_relocation(job, program):
+            return PTX_ONLY  # and the merged PTX is assembled
     # A program's kernels would each get a copy of all its code.
     clones = job.toolkit.can_clone and job.policy.is_for_speed and not program.is_executable
     return CLONED if clones else RELOCATABLE
+
+
+def _loses_by_relocation(job: Job, program: Program) -> bool:
+    """Where ptxas does not lay out shared memory, it merges no accesses to it, and can take twice
+    the registers."""
+    is_fast = job.policy.is_for_speed and job.policy.debug_info != "full"
+    has_shared = any(each.symbol.space == SHARED for each in program.live)
+    return is_fast and has_shared and not program.is_executable
 
 
 def _shares_only_data(partition: Partition) -> bool:
@@ -95,7 +105,8 @@ def _shares_only_data(partition: Partition) -> bool:
 
     if any(target.symbol.is_code for target in addressed_by(partition)):
         return False
-    return all(fits(each) and all(map(fits, each.targets())) for each in partition)
+    used = (target for each in partition for target in each.targets())
+    return all(map(fits, [*used, *(each for each in partition if each.symbol.space != CONSTANT)]))
 
 
 def _llvm_options(job: Job, program: Program) -> list[str]:
