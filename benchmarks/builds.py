@@ -25,7 +25,6 @@ _CLANG_CUDA = (
 _MENDS = (
     "-mllvm -disable-separate-const-offset-from-gep -mllvm -debug-counter=slsr-counter=1000000000"
 )
-_RUNTIME = f"{CUDA}/lib/libcudart_static.a"
 
 
 class Build:
@@ -60,21 +59,22 @@ class Build:
         (self.folder / "build.ninja").write_text("\n".join([*lines, ""]))
 
     def code(self) -> dict[str, int]:
-        data = self._cubin()
-        kernels, sections = read_cubin(data, self.name).kernels, Elf(data).sections
-        size = sum(each.size for name, each in sections.items() if name.startswith(".text."))
+        cubins = self._cubins()
+        kernels = [kernel for each in cubins for kernel in read_cubin(each, self.name).kernels]
+        sections = (section for each in cubins for section in Elf(each).sections.items())
+        size = sum(each.size for name, each in sections if name.startswith(".text."))
         return {
             "instructions": size // 16,
             "kernels' registers": sum(each.registers or 0 for each in kernels),
             "bytes of spills": sum(each.spills or 0 for each in kernels),
         }
 
-    def _cubin(self) -> bytes:
+    def _cubins(self) -> list[bytes]:
         (result,) = self.folder.glob("result*")
         if result.read_bytes()[18:20] == (190).to_bytes(2, "little"):
-            return result.read_bytes()
+            return [result.read_bytes()]
         self.run("cuobjdump", "-xelf", "all", result)
-        return max((each.read_bytes() for each in self.folder.glob("*.cubin")), key=len)
+        return [each.read_bytes() for each in self.folder.glob("*.cubin")]
 
     def with_libnvvm(self) -> str:
         """The wheel's has another name than nvlink looks for."""
@@ -108,15 +108,13 @@ def of_module(root: Path, files: dict[str, str]) -> list[Build]:
 
 
 def of_application(root: Path, files: dict[str, str]) -> list[Build]:
-    ours, clang, nvcc = (Build(root / name, files) for name in ("PyPTX", "clang LTO", "nvcc"))
-    lists = f"{_START.format('CXX')}find_package(PyPTX REQUIRED)\nadd_executable(result {' '.join(ours.sources)})\n"
-    ours.configure(
-        f"{lists}pyptx_enable_offload_lto(result ARCHITECTURES 80)", f"-DCMAKE_CXX_COMPILER={CLANG}"
-    )
-    offload = f"{_CLANG_CUDA} --offload-new-driver -foffload-lto"
-    clang.write_ninja(f"{offload} -c", f"{offload} --offload-link $in {_RUNTIME}")
-    nvcc.write_ninja(f"{_NVCC} -O3 -arch=sm_80 -dc", f"{_NVCC} -arch=sm_80 -L{CUDA}/lib $in")
-    return [ours, clang, nvcc]
+    """One CMake project, with another compiler."""
+    made = [Build(root / name, files) for name in ("PyPTX", "nvcc")]
+    lists = f"{_START.format('CUDA')}add_executable(result {' '.join(made[0].sources)})"
+    for build, compiler in zip(made, ("ptxtool-nvcc", CUDA / "bin" / "nvcc"), strict=True):
+        own = f"-DCMAKE_CUDA_COMPILER={compiler}", f"-DCMAKE_CUDA_FLAGS=-L{CUDA}/lib"
+        build.configure(lists, *own, "-DCMAKE_CUDA_ARCHITECTURES=80")
+    return made
 
 
 def of_library(root: Path, files: dict[str, str]) -> list[Build]:

@@ -1,7 +1,7 @@
 """Build what users build, with PyPTX and with nvcc and stock clang, and print a table.
 
-Each time is a median of runs that take turns, and stands beside the fastest peer's. The offload and
-library builds need clang 22, and CUTLASS needs the nvidia-cutlass wheel.
+Each time is a median of runs that take turns, and stands beside the fastest peer's. The
+library build needs clang 22, and CUTLASS needs the nvidia-cutlass wheel.
 """
 
 import argparse
@@ -19,10 +19,11 @@ from commands import Outcome
 
 Row = tuple[str, str, str, str]
 PROJECTS = {
+    "program": (cuda_sources.application, builds.of_application),
+    "Thrust": (cuda_sources.thrust, builds.of_application),
     "templates": (cuda_sources.templates, builds.of_module),
     "CUB": (cuda_sources.cub, builds.of_module),
     "CUTLASS": (cuda_sources.cutlass, builds.of_module),
-    "offload": (cuda_sources.application, builds.of_application),
     "library": (library_sources.library, builds.of_library),
 }
 # Each prints what the one before it does not.

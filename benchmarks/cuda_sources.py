@@ -3,6 +3,8 @@
 A kernel that can be edited has the constant EDITED in it.
 """
 
+import re
+
 EDITED = "1.25f"
 
 _MATHS = """\
@@ -176,6 +178,103 @@ extern "C" __global__ void gemm{file}_{number}(Gemm{number}::Params params) {{
     return files
 
 
+_HOST_SIDE = """\
+#pragma once
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <map>
+#include <numeric>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <vector>
+#include <cuda_runtime.h>
+using Report = std::map<std::string, double>;
+inline void check(cudaError_t status) {
+  if (status) throw std::runtime_error(cudaGetErrorString(status));
+}
+template <class T> struct Buffer {
+  T *data;
+  size_t size;
+  explicit Buffer(const std::vector<T> &values) : size(values.size()) {
+    check(cudaMalloc(&data, size * sizeof(T)));
+    check(cudaMemcpy(data, values.data(), size * sizeof(T), cudaMemcpyHostToDevice));
+  }
+  ~Buffer() { cudaFree(data); }
+  std::vector<T> values() const {
+    std::vector<T> result(size);
+    check(cudaMemcpy(result.data(), data, size * sizeof(T), cudaMemcpyDeviceToHost));
+    return result;
+  }
+};
+template <class T> std::vector<T> random_values(size_t size) {
+  std::mt19937 generator(size);
+  std::vector<T> values(size);
+  std::generate(values.begin(), values.end(), [&] { return std::uniform_real_distribution<T>()(generator); });
+  return values;
+}
+"""
+_LAUNCH = """  {{
+    Buffer<{real}> in(random_values<{real}>(n * n)), other(random_values<{real}>(n * n)), out(std::vector<{real}>(n * n));
+    auto start = std::chrono::steady_clock::now();
+    {kernel}<<<dim3(n / 128, n / 128), 128>>>({arguments}, n);
+    auto values = out.values();
+    report["{kernel}"] = std::accumulate(values.begin(), values.end(), 0.0);
+    std::cout << "{kernel}: " << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() << '\\n';
+  }}
+"""
+
+
+def _main(count: int) -> str:
+    declared = "".join(f"void run{file}(Report &, int);\n" for file in range(count))
+    calls = "".join(f"  run{file}(report, n);\n" for file in range(count))
+    return f"""#include "host.h"
+{declared}int main(int count, char **words) {{
+  int n = count > 1 ? std::stoi(words[1]) : 256;
+  Report report;
+{calls}  for (auto &[name, value] : report) std::cout << name << ' ' << value << '\\n';
+}}
+"""
+
+
 def application(scale: int) -> dict[str, str]:
-    """The templates, in a host program."""
-    return templates(scale) | {"main.cpp": "int main() {}\n"}
+    """The templates, each with host code that fills its buffers, launches it and reports."""
+    files = templates(scale)
+    del files["activation.cu"]
+    inline = _ACTIVATION.partition("\n")[2].replace("__device__", "__device__ inline")
+    files["maths.cuh"] = _MATHS.replace("__device__ float activation(float x);\n", inline)
+    for file in range(5 * scale):
+        text, launches = files[f"kernels{file}.cu"], ""
+        for kernel, real, parameters in re.findall(r"void (\w+<(\w+), \d>)\((.*)\)", text):
+            buffers = ["in.data", "other.data"][: parameters.count("const")]
+            launches += _LAUNCH.format(
+                kernel=kernel, real=real, arguments=", ".join([*buffers, "out.data"])
+            )
+        files[f"kernels{file}.cu"] = (
+            f'#include "host.h"\n{text}void run{file}(Report &report, int n) {{\n{launches}}}\n'
+        )
+    return files | {"host.h": _HOST_SIDE, "main.cu": _main(5 * scale)}
+
+
+def thrust(scale: int) -> dict[str, str]:
+    """Files that each have a kernel of their own, and sort, scan and reduce with Thrust."""
+    algorithms = "device_vector", "reduce", "scan", "sort", "transform"
+    includes = "".join(f"#include <thrust/{each}.h>\n" for each in algorithms)
+    files = {"host.h": _HOST_SIDE + includes, "main.cu": _main(2 * scale)}
+    for file in range(2 * scale):
+        real = ("float", "double")[file % 2]
+        files[f"kernels{file}.cu"] = f"""#include "host.h"
+__global__ void smooth{file}(const {real} *in, {real} *out, int n) {{
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > 0 && i + 1 < n) out[i] = (in[i - 1] + in[i] + in[i + 1]) * {EDITED};
+}}
+void run{file}(Report &report, int n) {{
+  thrust::device_vector<{real}> values = random_values<{real}>(n), smoothed(n);
+  smooth{file}<<<(n + 127) / 128, 128>>>(values.data().get(), smoothed.data().get(), n);
+  thrust::sort(smoothed.begin(), smoothed.end());
+  thrust::inclusive_scan(smoothed.begin(), smoothed.end(), values.begin());
+  report["sum{file}"] = thrust::reduce(values.begin(), values.end());
+}}
+"""
+    return files

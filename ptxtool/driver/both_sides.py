@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ptxtool.driver import objects
 from ptxtool.driver.fallback import by_either
+from ptxtool.driver.headers import lost_uses
 from ptxtool.driver.job import Compile
 from ptxtool.driver.passes import device, host, host_ir, nvcc
 from ptxtool.driver.passes.outcome import Made
@@ -13,6 +14,8 @@ from ptxtool.formats.elf import Elf
 from ptxtool.formats.fatbin import read_fatbin
 from ptxtool.inputs import objects as inputs
 from ptxtool.inputs.host import CONTAINERS
+from ptxtool.ir.module import IrModule
+from ptxtool.ir.syntax import seal
 from ptxtool.link.driver import link
 from ptxtool.link.job import Budgets, Job, Source
 from ptxtool.support.scratch import scratch_folder
@@ -29,11 +32,16 @@ def compile_both_sides(job: Compile, linking: Job) -> None:
 def _ours(job: Compile, linking: Job) -> Made:
     assert job.host
     made = objects.run_passes(job, [host.run_pass, *objects.for_each_gpu(job, device.run_pass)])
-    ir, registered, unused = host_ir.adapted(job, made[0].data.decode(errors="surrogateescape"))
+    module = IrModule(seal(made[0].data.decode(errors="surrogateescape")))
+    if job.precompiles_its_start and lost_uses.are_possible(module, job.source):
+        return _ours(job._replace(precompiles_its_start=False), linking)
+    ir, registered, unused = host_ir.adapted(job, module)
     section, contents = CONTAINERS, objects.packed(job, made[1:])
     with scratch_folder() as scratch:
         (scratch / "host.ll").write_text(ir, errors="surrogateescape")
-        with host.generating(job, scratch / "host.ll", scratch / "host.o"):
+        with host.generating(
+            job, scratch / "host.ll", scratch / "host.o", may_cache=linking.use_cache
+        ):
             if not job.host.is_relocatable:
                 section = FATBIN
                 contents = image(job, linking, contents, registered, unused) if registered else b""

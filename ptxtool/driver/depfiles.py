@@ -36,11 +36,11 @@ def merged(depfiles: Sequence[str], also: Path | None = None) -> str:
     return "\n".join([f"{rules[0][0]}: {files}", *empty, ""])
 
 
-def strike_out(path: str, flags: Sequence[Flag]) -> None:
-    """From the depfile that a compile with these flags has written, if it has."""
+def strike_out(file: str, flags: Sequence[Flag]) -> None:
+    """A file of that name in any folder, from the depfile of a compile with these flags."""
     for depfile in [Path(name) for flag in flags if (name := value_of(flag, ["-MF"]))][-1:]:
         if depfile.is_file():
-            word = re.escape(os.fsencode(escaped(path)))
+            word = rb"(?:(?:\\ |\S)*/)?" + re.escape(os.fsencode(file))
             mention = rb"(?m) (?:\\\n +)?%s(?=\s)|^%s:\n" % (word, word)
             depfile.write_bytes(re.sub(mention, b"", depfile.read_bytes()))
 

@@ -33,6 +33,7 @@ class Compile(NamedTuple):
     launcher: Sequence[str] = ()  # such as ccache
     host: Host | None = None
     policy_file: Path | None = None  # which the object then depends on
+    precompiles_its_start: bool = True
 
     @property
     def source_argument(self) -> str:

@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -101,6 +102,11 @@ class Cache:
 
 def _checksum(key: str, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+
+
+def program_stamp(program: str) -> tuple[int, int]:
+    status = os.stat(shutil.which(program) or program)
+    return status.st_mtime_ns, status.st_size
 
 
 def remembered(question: str, about: Path, answer: Callable[[], Any]) -> Any:

@@ -1,6 +1,7 @@
 """With the precompiled headers or without, a compile gives the same code and the same messages."""
 
 import os
+import random
 import re
 import shlex
 import time
@@ -31,20 +32,23 @@ def stored(project):
 
 
 def precompiled(project):
-    return list(project.folder.glob("cache/**/*.pch"))
+    """The largest has CUDA's own headers."""
+    return sorted(project.folder.glob("cache/**/*.pch"), key=lambda each: -each.stat().st_size)
 
 
 @pytest.mark.parametrize("command", ["compile", "nvcc -c"])
-@pytest.mark.parametrize("start", ["", "#include <cuda/std/cassert>\n"])
+@pytest.mark.parametrize("start", ["", '#include <cuda/std/limits>\n#include "own.h"\n'])
 def test_every_pass_uses_them_and_runs_once(project, command, start):
     """A compile that fails with them is run again without, so nothing else would show it."""
     real, log = shlex.join(find_clang().command), project.folder / "log"
     clang = project.write("clang", f'#!/bin/sh\necho "$*" >>"{log}"\nexec {real} "$@"')
     clang.chmod(0o755)
-    project.write("k.cu", start + "__global__ void k() {}")
+    project.write("own.h", "using Limits = cuda::std::numeric_limits<int>;")
+    project.write("k.cu", start + f"__global__ void k() {{ {'Limits::max();' * bool(start)} }}")
     project.ptxtool(*command.split(), "k.cu", "-o", "k.o", env={"PTXTOOL_CLANG": clang})
     passes = [line for line in log.read_text().splitlines() if line.endswith("k.cu")]
-    assert ["-include-pch" in each for each in passes] == [True] * len(command.split())
+    skipped = f"-preamble-bytes={len(start)}," if start else "-include-pch"
+    assert [skipped in each for each in passes] == [True] * len(command.split())
 
 
 def test_the_object_is_the_same_without_a_cache_or_with_a_damaged_one(project):
@@ -56,9 +60,9 @@ def test_the_object_is_the_same_without_a_cache_or_with_a_damaged_one(project):
     project.write("a file", "")
     without = built("a file/cache")
     assert built("cache") == built("cache") == without
-    (kept,) = precompiled(project)
-    kept.write_bytes(kept.read_bytes()[:-5000] + bytes(5000))
-    assert built("cache") == without
+    for kept in precompiled(project):
+        kept.write_bytes(kept.read_bytes()[:-5000] + bytes(5000))
+        assert built("cache") == without
 
 
 def test_a_macro_counts_though_no_header_spells_it(project, stored):
@@ -67,7 +71,7 @@ def test_a_macro_counts_though_no_header_spells_it(project, stored):
     )
     for size, expected in (128, 2), (32, 1):
         assert stored("#include <cutlass/tile.h>", "-DTILE=MINE", f"-DMINE={size}") == expected
-    assert len(precompiled(project)) == 2
+    assert len(precompiled(project)) == 4
 
 
 def test_every_change_to_the_headers_is_seen(project, stored):
@@ -94,7 +98,7 @@ def test_a_header_that_is_saved_while_it_is_precompiled(project, stored):
     project.write("new.h", TILE.format(20))
     saving = f"""#!/bin/sh
       {system_tool("clang-22", "clang-22")} "$@"; status=$?
-      case "$*" in *emit-pch*.pch) [ -f new.h ] && cat new.h > lib/cutlass/tile.h && rm new.h;; esac
+      case "$*" in *emit-pch*preamble1.h) [ -f new.h ] && cat new.h > lib/cutlass/tile.h && rm new.h;; esac
       exit $status"""
     project.write("clang", saving).chmod(0o755)
     for _ in range(2):
@@ -150,13 +154,58 @@ def test_the_dependencies_have_the_precompiled_files(project):
     ("start", "is_taken"),
     [
         ("\ufeff/* a\r\n b */ # include<vector>\r\n", True),
-        ("#include <mine.h> // why\n", True),
-        ("#define CUB_SOMETHING\n", False),
+        ("#include <mine.h> // it's why\n", True),
+        ('#define URL "http://a/*" \\\n  more\n#ifdef URL\n#include <a//b.h>\n#endif\n', True),
         ("#if 0\n", False),
+        ("#if __LINE__ > 1\n#endif\n", False),
+        ("#pragma pack(1)\n", False),
+        ("int first;\n", False),
         ("// \\\n", False),
         ("/*\n", False),
     ],
 )
-def test_only_includes_that_nothing_else_comes_before_count(project, start, is_taken):
+def test_only_directives_that_nothing_else_comes_before_count(project, start, is_taken):
     source = project.write("k.cu", f"{start}#include <thrust/sort.h>\n*/")
-    assert ("thrust" in preamble.of(source, is_cuda=True).includes) == is_taken
+    assert any(b"thrust" in each.text for each in preamble.of(source)) == is_taken
+
+
+def test_random_edits_give_what_a_whole_parse_gives(project):
+    """-H only lists the headers, so with it clang reads them all."""
+    rng, env = random.Random(0), {"PTXTOOL_CACHE_DIR": project.folder / "cache"}
+    lines = [
+        '#include "a.h"',
+        "#include <b.h>",
+        '#if VALUE > 3\n#include "c.h"\n#else\n#undef VALUE\n#endif',
+        "/* a\n comment */ #undef VALUE",
+        "#undef SQUARE\n#define SQUARE(x) ((x) == (x))",
+    ]
+    for _ in range(14):
+        for name in rng.sample("abc", 2) if project.folder.joinpath("lib").exists() else "abc":
+            number, unused = rng.randrange(8), "int unused;" * (rng.random() < 0.3)
+            folder = (
+                rng.choice(["src", "first", "lib"])
+                if project.folder.joinpath(f"lib/{name}.h").exists()
+                else "lib"
+            )
+            project.write(
+                f"{folder}/{name}.h",
+                f"#ifndef {name}_H\n#define {name}_H\n#undef VALUE\n#define VALUE {number}\n"
+                f"__device__ inline int of_{name}() {{ {unused} return sizeof __FILE__; }}\n"
+                f"#define {name.upper()}_SIZE of_{name}()\n#endif\n",
+            )
+        start = "\n".join(rng.choices(lines, k=rng.randrange(1, 5)))
+        uses = "".join(
+            f"\n#ifdef {name}\n+ {name}\n#endif" for name in ("VALUE", "A_SIZE", "B_SIZE", "C_SIZE")
+        )
+        body = f"\n__global__ void k(int *p) {{ *p = __LINE__ {uses}\n#ifdef SQUARE\n+ SQUARE(p)\n#endif\n; }}"
+        project.write("src/k.cu", start + body)
+        time.sleep(0.03)
+        results = []
+        for more in ["-H"], [], []:
+            command = "compile", "src/k.cu", "-o", "k.o", "--", "-Ifirst", "-Ilib", "-Wall", *more
+            said = project.ptxtool(*command, env=env).stderr
+            results.append(
+                (re.sub(r"(?m)^\.+ .*\n", "", said), project.link("k.ptx", "k.o").read_text())
+            )
+        assert results[0] == results[1] == results[2], start
+    assert len(precompiled(project)) > 5

@@ -1,10 +1,13 @@
 """Programs from ptxtool-nvcc do what nvcc's do, alone and linked with other compilers' objects."""
 
+import shlex
 from pathlib import Path
 
 import pytest
 from nvcc_support import ARCH, RUNNABLE, cuda_home
 from support import run
+
+from ptxtool.toolkit.clang import find_clang
 
 SOURCES = Path(__file__).with_name("sources")
 LAMBDAS = "--extended-lambda", "--expt-relaxed-constexpr"
@@ -150,3 +153,30 @@ def test_a_table_that_nothing_writes_becomes_a_constant(folder):
     assert folder.output_of() == "1234 30 5 70 90"
     ptx = (folder.folder / "k.ptx").read_text()
     assert "fixed" not in ptx and ptx.count("ld.global.nc") == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["-rdc=true"]], ids=str)
+@pytest.mark.parametrize("kind", ["static __constant__", "inline __device__"])
+def test_a_headers_host_code_reaches_its_variable(folder, kind, flags):
+    """Which a precompiled header does not record."""
+    setter = "inline int set(int value) { return cudaMemcpyToSymbol(kept, &value, sizeof value); }"
+    folder.write("kept.h", f"#include <cstdio>\n{kind} int kept = 1;\n{setter}")
+    source = """#include "kept.h"
+      __global__ void show() { printf("%d", kept); }
+      int main() { int status = set(7); show<<<1, 1>>>(); return status | cudaDeviceSynchronize(); }"""
+    folder.quietly(folder.write("k.cu", source), ARCH, RUNNABLE, "-DA", *flags)
+    assert folder.output_of() == "7"
+
+
+def test_an_edit_to_a_kernel_keeps_the_hosts_machine_code(folder):
+    real, log = shlex.join(find_clang().command), folder.folder / "log"
+    clang = folder.write("clang", f'#!/bin/sh\necho "$*" >>"{log}"\nexec {real} "$@"')
+    clang.chmod(0o755)
+    source = """#include <cstdio>
+      __global__ void k() {{ printf("{} "); }}
+      int main() {{ k<<<1, 1>>>(); cudaDeviceSynchronize(); printf("{}"); }}"""
+    for words, generated in (("a", "b"), 1), (("c", "b"), 1), (("c", "d"), 2):
+        folder.write("k.cu", source.format(*words))
+        folder.quietly("k.cu", ARCH, RUNNABLE, env={"PTXTOOL_CLANG": clang})
+        assert folder.output_of() == " ".join(words)
+        assert log.read_text().count("host.ll") == generated

@@ -16,6 +16,7 @@ _DEFINITION = re.compile(rb"[ \t]*#[ \t]*define[ \t]+(\w+)(?:\(([^)]*)\))?(.*)",
 _SEARCHED = re.compile(r'^ (\S.*)|^ignoring (?:nonexistent|duplicate) directory "(.*)"', re.M)
 # Their values are not the same in a precompiled header as in the file that uses it.
 _FLEETING = re.compile(rb"__(?:DATE|TIME|TIMESTAMP|BASE_FILE|INCLUDE_LEVEL)__")
+_ASKERS = "__has_include", "__has_include_next", "__has_embed"
 
 Stamp = list[int]
 
@@ -24,6 +25,7 @@ class Lookups(NamedTuple):
     read: list[str]
     folders: list[str]
     names: list[str]
+    askers: list[str]  # the macros that stand for __has_include
 
     def stamps(self) -> dict[str, Stamp]:
         """With the time of the inode's last change, which no tool can set back."""
@@ -40,10 +42,17 @@ class Lookups(NamedTuple):
         return found
 
 
-def of(read: Sequence[str], verbose: str, command: Sequence[str]) -> tuple[Lookups, bool]:
-    """From what `clang -v` printed. False if the files alone do not settle the result."""
+def of(
+    read: Sequence[str],
+    main: tuple[str, bytes],
+    verbose: str,
+    command: Sequence[str],
+    earlier: Sequence[Lookups],
+) -> tuple[Lookups, bool]:
+    """From what `clang -v` printed. False if the files alone do not settle the result. `main`
+    is the name and text of the file that included the others."""
     searched = [a or b for a, b in _SEARCHED.findall(verbose) if not (a or b).startswith('"')]
-    texts = [_contents(path) for path in read]
+    texts = [main[1], *map(_contents, read)]
     lines = [line for text in texts for line in _DIRECTIVE.findall(text)]
     lines += [b"#define " + os.fsencode(word).replace(b"=", b" ", 1) for word in _macros(command)]
     names = {os.fsdecode(name) for name in _HEADER_NAME.findall(b"\n".join(lines))}
@@ -51,9 +60,13 @@ def of(read: Sequence[str], verbose: str, command: Sequence[str]) -> tuple[Looku
     searched = [".", "/", *(each.rstrip("/") for each in searched)]
     starts = [f"{each}/" for each in searched]
     names.update(path[len(start) :] for path in read for start in starts if path.startswith(start))
-    folders = dict.fromkeys([*searched, *(os.path.dirname(path) or "." for path in read)])
-    is_settled = not any(map(_FLEETING.search, (*texts, *lines))) and _spells_its_questions(lines)
-    return Lookups(list(read), list(folders), sorted(names)), is_settled
+    folders = dict.fromkeys(
+        [*searched, *(os.path.dirname(path) or "." for path in (main[0], *read))]
+    )
+    askers = [*dict.fromkeys([*_ASKERS, *(name for each in earlier for name in each.askers)])]
+    is_settled = not any(map(_FLEETING.search, (*texts, *lines)))
+    is_settled &= _spells_its_questions(lines, askers)
+    return Lookups(list(read), list(folders), sorted(names), askers), is_settled
 
 
 def _contents(path: str) -> bytes:
@@ -67,10 +80,10 @@ def _macros(command: Sequence[str]) -> Iterator[str]:
             yield word if before == "-D" else word[2:]
 
 
-def _spells_its_questions(lines: Collection[bytes]) -> bool:
-    """Whether each `__has_include`, and each macro around one, is given the name itself."""
-    askers = [b"__has_include", b"__has_include_next", b"__has_embed"]
-    for asker in askers:
+def _spells_its_questions(lines: Collection[bytes], askers: list[str]) -> bool:
+    """Whether each `__has_include`, and each macro around one, is given the name itself. Those
+    macros are added to `askers`."""
+    for asker in map(str.encode, askers):
         use = re.compile(rb"(?<!\w)%s\b\s*(?:\(\s*([^)]*?)\s*\))?" % asker)
         for line in (each for each in lines if asker in each):
             defined = _DEFINITION.match(line)
@@ -78,7 +91,7 @@ def _spells_its_questions(lines: Collection[bytes]) -> bool:
             for operand in (each[1] for each in use.finditer(body)):
                 passes_on = not operand or operand in re.findall(rb"\w+", parameters)
                 if macro and passes_on:
-                    askers += [macro] * (macro not in askers)
+                    askers += [macro.decode()] * (macro.decode() not in askers)
                 elif operand and not _is_spelt(operand, parameters):
                     return False
     return True

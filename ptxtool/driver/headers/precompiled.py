@@ -1,19 +1,16 @@
-"""Precompile the headers that a source starts with, and keep them in the cache.
+"""Precompile the headers that a source starts with: CUDA's, then each part of its preamble on top.
 
-clang's object differs a little with precompiled headers: it has no debug information for their
-using-declarations. So the inputs alone decide whether they are used, and with no cache they are
-still made. The key has all of the front end's flags, and `lookups` knows when a file has changed.
+So a header is parsed once in a first build, and no more in later ones. clang's object differs a
+little with precompiled headers: it has no debug information for their using-declarations. So the
+inputs alone decide whether they are used, and with no cache they are still made.
 """
 
-import contextlib
-import fcntl
 import json
 import os
 import re
-import shutil
-import time
-import zlib
+import shlex
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import NamedTuple
@@ -21,142 +18,134 @@ from typing import NamedTuple
 from ptxtool.devicelib.flags import INCLUDE_DIR
 from ptxtool.driver import depfiles
 from ptxtool.driver.dialects.words import flattened, grouped
-from ptxtool.driver.headers import lookups
-from ptxtool.driver.headers.preamble import Preamble
-from ptxtool.support.cache import cache_dir, key_of, size_limit
-from ptxtool.support.errors import InputError
-from ptxtool.support.files import write_atomically
+from ptxtool.driver.headers import lookups, store
+from ptxtool.driver.headers.preamble import Part
+from ptxtool.driver.headers.store import Headers
+from ptxtool.support.cache import key_of, program_stamp
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 
-_LARGE, _IN_USE_SECONDS = 64 << 20, 60  # CUB takes that many bytes
-# The headers name their source, which has to exist for ccache and not depend on the cache.
-_SOURCE = str(INCLUDE_DIR / "preamble.h")
-# They concern only the object, the files beside it, or how messages look.
-_OF_NO_EFFECT = re.compile(r"-M.*|-cuid=.*|-f(no-)?color-diagnostics|-ftime-trace.*")
+# They concern only the object and the files beside it.
+_OF_NO_EFFECT = re.compile(r"-M.*|-cuid=.*|-ftime-trace.*")
 # With these the result is no object, or clang has to see the headers themselves.
 _RULED_OUT = re.compile(
     r"-(E|M|MM|H|v|###|(Xclang=-)?include-pch|imacros|-?save-temps.*|fmodules.*)|@.*"
 )
-_TICK, _TICK_OF_SECONDS = 20_000_000, 2_000_000_000  # of a file system's clock
+_EMPTY = str(INCLUDE_DIR / "ptxtool-preamble.h")
+_ABOUT_MACROS = re.compile(r"-(g3|ggdb3|fdebug-macro|Wunused-macros|Weverything)")
+_SUMMARY = re.compile(r"^\d+ warnings? generated.*\n", re.M)
 
 
-class _Headers(NamedTuple):
-    path: str  # empty if they cannot be precompiled
-    checksum: int
-    lookups: lookups.Lookups
-    stamps: dict[str, lookups.Stamp]
+class _Layer(NamedTuple):
+    part: Part
+    stand_in: str  # the name that clang has for the part's text
+    headers: Headers
 
 
 def compile_after(
-    preambles: Sequence[Preamble],
+    parts: Sequence[Part],
     launcher: Sequence[str],
-    command: Sequence[str],
-    files: Sequence[str],
+    clang: Sequence[str],
+    flags: Sequence[str],
+    source: str,
+    result: Path,
 ) -> CompletedProcess[str]:
-    """Run clang on the first of the preambles that can be precompiled, or on none."""
-    for_headers = flattened([f for f in grouped(command) if not _OF_NO_EFFECT.fullmatch(f[0])])
+    """Run clang on as many of the parts as can be precompiled."""
+    command, files = [*launcher, *clang, *flags], ["-o", str(result), "-c", source]
+    if any(map(_ABOUT_MACROS.fullmatch, flags)):
+        parts = [each for each in parts if not each.text]
+    if not parts or any(map(_RULED_OUT.fullmatch, flags)):
+        return run([*command, *files])
     with scratch_folder() as scratch:
-        for preamble in () if any(map(_RULED_OUT.fullmatch, command)) else preambles:
-            if path := _precompiled(for_headers, preamble.includes, scratch):
-                # In this spelling ccache takes it for any other flag, and needs no setting.
-                using = ["-Xclang=-include-pch", f"-Xclang={path}"]
-                using += [f"-Xclang=-preamble-bytes={preamble.size},1"] * bool(preamble.size)
-                done = run([*launcher, *command, *using, *files])
-                if not done.returncode and _SOURCE not in done.stdout:
-                    depfiles.strike_out(_SOURCE, grouped(command))
-                    return done
-                break  # errors, and the way to a header, are told as without them
-    return run([*launcher, *command, *files])
+        layers = _layers(parts, clang, flags, source, scratch)
+        while layers:
+            done = run([*command, *_using(layers[-1]), *files])
+            said = "".join(each.headers.messages for each in layers) + done.stdout
+            done.stdout = _as_of_the_source(said, layers, source)
+            if not done.returncode and not any(each.stand_in in done.stdout for each in layers):
+                for layer in layers:
+                    depfiles.strike_out(os.path.basename(layer.stand_in), grouped(flags))
+                return done
+            # Errors, and the lines of a macro's definition, are told as without them.
+            is_the_sources = layers[-1].part.text and not done.returncode
+            layers = [each for each in layers if is_the_sources and not each.part.text]
+    return run([*command, *files])
 
 
-def _precompiled(clang: Sequence[str], includes: str, scratch: Path) -> str:
-    # Users' templates are left alone, since they may depend on what is declared later.
-    command = [*clang, "-S", "-Xclang=-emit-pch", *["-fpch-instantiate-templates"] * (not includes)]
-    command += ["-fdebug-compilation-dir=.", "-fcoverage-compilation-dir=.", "-cuid=0"]
-    command += ["-Wno-unused-command-line-argument", _SOURCE]
-    # The driver's answer has what it took from the environment and from the machine too.
-    key = key_of(run([*command, "-###", "-o", "-"]).stdout, _stamp_of(command[0]), includes)
-    shared, own = (cache_dir() / "headers" / each for each in (key, key_of(key, os.getcwd())))
-    if found := _current(shared) or _current(own):
-        return found.path
-    with contextlib.ExitStack() as held:
-        with contextlib.suppress(OSError):
-            shared.mkdir(parents=True, exist_ok=True)
-            fcntl.flock(held.enter_context(open(shared / "lock", "w")), fcntl.LOCK_EX)
-        if found := _current(shared) or _current(own):
-            return found.path
-        started = time.time_ns()
-        if not (found := _build(command, includes, scratch)):
-            return ""
-        if not any(_may_have_changed(each[0], started) for each in found.stamps.values()):
-            with contextlib.suppress(OSError, InputError):
-                return _keep(found, shared if all(map(os.path.isabs, found.lookups.read)) else own)
-        return found.path
+def _using(layer: _Layer) -> list[str]:
+    """In this spelling ccache takes them for any other flags, and needs no setting."""
+    words = ["-include-pch", layer.headers.path]
+    words += [f"-preamble-bytes={layer.part.end},1"] * bool(layer.part.end)
+    return [f"-Xclang={each}" for each in words]
 
 
-def _stamp_of(program: str) -> object:
-    status = os.stat(shutil.which(program) or program)
-    return status.st_mtime_ns, status.st_size
+def _as_of_the_source(said: str, layers: Sequence[_Layer], source: str) -> str:
+    for part, stand_in, _ in layers if said else ():
+        for line, real in enumerate(part.lines, 1):
+            said = said.replace(f"from {stand_in}:{line}:\n", f"from {source}:{real}:\n")
+    return said
 
 
-def _may_have_changed(changed: int, started: int) -> bool:
-    return changed > started - (_TICK if changed % 1_000_000_000 else _TICK_OF_SECONDS)
+def _layers(
+    parts: Sequence[Part], clang: Sequence[str], flags: Sequence[str], source: str, scratch: Path
+) -> list[_Layer]:
+    front_end = _front_end(clang, flags)
+    layers: list[_Layer] = []
+    below: object = front_end, program_stamp(clang[0])
+    for number, part in enumerate(parts if front_end else ()):
+        folder = os.path.dirname(source) if part.looks_beside else INCLUDE_DIR
+        stand_in = os.path.join(folder, f"ptxtool-preamble{number}.h") if part.text else _EMPTY
+        make = partial(_make, front_end, part, stand_in, layers, scratch / str(number))
+        if layers and not store.is_kept(layers[-1].headers.path):
+            headers = make()
+        else:
+            place = os.path.abspath(stand_in)
+            headers = store.found_or_made(key_of(below, part.text, stand_in, place), make)
+        if not (headers and headers.path):
+            break
+        layers = [*layers, _Layer(part, stand_in, headers)]
+        below = headers.path, headers.checksum
+    return layers
 
 
-def _current(folder: Path) -> _Headers | None:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        path, checksum, looked, stamps = json.loads((folder / "record.json").read_bytes())
-        found = _Headers(path and str(folder / path), checksum, lookups.Lookups(*looked), stamps)
-        if found.lookups.stamps() == stamps and checksum == _checksum(found.path):
-            with contextlib.suppress(OSError):
-                os.utime(found.path)
-            return found
-    return None
+def _front_end(clang: Sequence[str], flags: Sequence[str]) -> list[str]:
+    """Its command, which has what the driver took from the environment and the machine too."""
+    own = flattened([each for each in grouped(flags) if not _OF_NO_EFFECT.fullmatch(each[0])])
+    own += ["-S", "-Xclang=-emit-pch", "-cuid=0", "-Wno-unused-command-line-argument"]
+    own += ["-fdebug-compilation-dir=.", "-fcoverage-compilation-dir=."]
+    said = run([*clang, *own, _EMPTY, "-###", "-o", "-"]).stdout
+    commands = re.findall(r'^ ".*?" ("-cc1" .*)', said, re.M)
+    # Its quoting is a shell's.
+    return [*clang, *shlex.split(commands[0].replace("\\$", "$"))[:-1]] if commands else []
 
 
-def _checksum(path: str) -> int:
-    return zlib.crc32(Path(path).read_bytes()) if path else 0
-
-
-def _build(command: Sequence[str], includes: str, scratch: Path) -> _Headers | None:
-    """None if clang refuses them. If it warns of them, it has to do so in every compile."""
+def _make(
+    front_end: Sequence[str], part: Part, stand_in: str, below: Sequence[_Layer], scratch: Path
+) -> Headers | None:
+    """None if clang refuses them."""
+    scratch.mkdir()
     result, rule = scratch / "headers.pch", scratch / "headers.d"
-    (scratch / "includes").write_text(includes)
-    remapped = ["-Xclang=-remap-file", f"-Xclang={_SOURCE};{scratch / 'includes'}"]
-    remapped += [f"-Xclang=-fmodules-embed-file={_SOURCE}"]  # or clang would find it changed
-    done = run([*command, *remapped, "-v", "-MD", "-MF", rule, "-MT", "headers", "-o", result])
+    # Users' templates are left alone, since they may depend on what is declared later.
+    own = _as_a_file(part.text, stand_in, scratch) if part.text else ["-fpch-instantiate-templates"]
+    own += ["-fno-pch-timestamp"]  # `lookups` knows better, and the cache touches its files
+    own += ["-include-pch", below[-1].headers.path] if below else []
+    own += ["-v", "-dependency-file", str(rule), "-MT", "headers", "-sys-header-deps"]
+    done = run([*front_end, *own, "-o", result, stand_in])
     verbose, _, messages = done.stdout.partition("End of search list.\n")
     if done.returncode:
         return None
-    read = depfiles.prerequisites(os.fsdecode(rule.read_bytes()))
-    looked, is_settled = lookups.of(read, verbose, command)
-    path = str(result) if is_settled and not messages else ""
-    return _Headers(path, _checksum(path), looked, looked.stamps())
+    earlier = [each.headers.lookups for each in below]
+    known = {stand_in, *(each.stand_in for each in below), *(f for e in earlier for f in e.read)}
+    read = [f for f in depfiles.prerequisites(os.fsdecode(rule.read_bytes())) if f not in known]
+    looked, is_settled = lookups.of(read, (stand_in, part.text), verbose, front_end, earlier)
+    path = str(result) if is_settled else ""
+    return Headers(path, store.checksum(path), _SUMMARY.sub("", messages), looked, looked.stamps())
 
 
-def _keep(headers: _Headers, folder: Path) -> str:
-    folder.mkdir(exist_ok=True)
-    if not _make_room(folder):
-        return headers.path
-    name = headers.path and f"{key_of(folder.name, headers.stamps)}.pch"  # ccache sees only that
-    if name:
-        shutil.move(headers.path, folder / name)
-    write_atomically(folder / "record.json", json.dumps(headers._replace(path=name)).encode())
-    return name and str(folder / name)
-
-
-def _make_room(new: Path) -> bool:
-    """Within half of the cache's limit. What a running build may be about to use stays."""
-    for outdated in new.glob("*.pch"):
-        outdated.unlink()
-    room, entries = size_limit() // 2, []
-    for path in new.parent.glob("*/*.pch"):
-        with contextlib.suppress(OSError):
-            entries.append((path.stat().st_mtime, path.stat().st_size, path.parent))
-    for used, size, folder in sorted(entries, reverse=True):
-        if size > room - _LARGE and used < time.time() - _IN_USE_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
-        else:
-            room -= size
-    return room >= _LARGE
+def _as_a_file(text: bytes, name: str, scratch: Path) -> list[str]:
+    """The flags with which clang finds the text under that name, and keeps it in its result."""
+    (scratch / "text").write_bytes(text)
+    entry = {"type": "file", "name": os.path.abspath(name), "external-contents": f"{scratch}/text"}
+    overlay = {"version": 0, "use-external-names": False, "roots": [entry]}
+    (scratch / "overlay").write_bytes(os.fsencode(json.dumps(overlay, ensure_ascii=False)))
+    return ["-ivfsoverlay", str(scratch / "overlay"), f"-fmodules-embed-file={name}"]

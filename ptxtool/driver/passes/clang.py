@@ -14,17 +14,16 @@ from ptxtool.support.process import run
 
 
 def run_clang(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:
-    command = [*job.clang, *["-fcolor-diagnostics"] * sys.stderr.isatty(), *flags]
-    files = ["-o", str(result), "-c", job.source_argument]
+    flags, source = [*["-fcolor-diagnostics"] * sys.stderr.isatty(), *flags], job.source_argument
     if job.language == "c" or (job.language == "c++" and job.launcher):
-        return run([*job.launcher, *command, *files])
+        return run([*job.launcher, *job.clang, *flags, "-o", str(result), "-c", source])
     from ptxtool.driver.headers import preamble, precompiled
 
-    own = preamble.of(job.source, is_cuda=job.language == "cuda")
-    # Every .cu file starts with CUDA's own headers.
-    preambles = [own] * bool(own.size) + [preamble.Preamble()] * (job.language == "cuda")
-    language = ["-xc++"] * (job.language == "c++")
-    return precompiled.compile_after(preambles, job.launcher, [*command, *language], files)
+    parts = [preamble.Part()] * (job.language == "cuda")  # which starts with CUDA's own headers
+    if job.precompiles_its_start and not job.launcher:  # which would not see those headers
+        parts += preamble.of(job.source)
+    flags += ["-xc++"] * (job.language == "c++")
+    return precompiled.compile_after(parts, job.launcher, job.clang, flags, source, result)
 
 
 def identity(job: Compile) -> str:

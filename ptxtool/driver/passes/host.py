@@ -1,7 +1,7 @@
 """The pass that makes the host's object of a .cu file. It stops at IR, which is adapted between."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ptxtool.driver.job import Compile
 from ptxtool.driver.passes import distcc, late_pragmas
 from ptxtool.driver.passes.clang import identity, run_clang
 from ptxtool.driver.passes.outcome import Failed, NeedsNvcc
+from ptxtool.support.cache import Cache, digest, key_of, program_stamp
 from ptxtool.support.process import started
 from ptxtool.workers.slots import Slots
 
@@ -20,6 +21,11 @@ _INSTRUMENTS = re.compile(
 )
 # nvcc's own pragmas never reach a host's compiler, and GCC's groups of warnings lack the others.
 _NOT_MEANT = "unknown-pragmas", "missing-braces", "c++98-compat-extra-semi"
+_READS_A_FILE = re.compile(rb"\.inc(?:bin|lude)\\?[\s\\]")  # in assembly
+_NOT_ALONE = re.compile(
+    r"-(.*=native|gsplit-dwarf|-coverage|Wa,|Xassembler|Xclang|mllvm|-?save-"
+    r"|f(profile|test-coverage|stack-usage|time-trace|save-|pass-plugin|sanitize))"
+)
 _HOST_LTO = re.compile(r"-flto(=.*)?|-f(no-)?fat-lto-objects")
 _OF_THE_SOURCE = re.compile(r"-(M|x|Xarch_device|cuid|foffload|fgpu|-offload|-cuda).*")
 
@@ -50,12 +56,19 @@ def run_pass(job: Compile, result: Path) -> str:
 
 
 @contextmanager
-def generating(job: Compile, ir: Path, result: Path) -> Iterator[None]:
+def generating(job: Compile, ir: Path, result: Path, *, may_cache: bool) -> Iterator[None]:
     """Optimises the IR and makes its object: meanwhile if a core is spare, or else afterwards."""
     assert job.host
     users = [flag for flag in grouped(flags(job)[len(job.host.own_flags) :]) if _matters(flag[0])]
     command = [*job.clang, "-target", job.host.compiler.triple, *flattened(users), "-w"]
-    command += ["-Qunused-arguments", "-c", "-xir", str(ir), "-o", str(result)]
+    command += ["-Qunused-arguments", "-c", "-xir"]
+    # An edit to a kernel leaves it as it was.
+    cache, key = Cache(enabled=may_cache), _key(command, ir)
+    if key and (stored := cache.get(key)):
+        result.write_bytes(stored)
+        yield
+        return
+    command += [str(ir), "-o", str(result)]
     release = Slots(limited_by_user=False).take()
     try:
         if not release:
@@ -69,6 +82,17 @@ def generating(job: Compile, ir: Path, result: Path) -> Iterator[None]:
             release()
     if done.returncode:
         raise Failed(done.stdout)
+    if key:
+        cache.put(key, result.read_bytes())
+        cache.trim()
+
+
+def _key(command: Sequence[str], ir: Path) -> str:
+    """Empty if more than the command and the IR decides the object, or there are other results."""
+    text = ir.read_bytes()
+    if _READS_A_FILE.search(text) or any(map(_NOT_ALONE.match, command)):
+        return ""
+    return key_of(program_stamp(command[0]), command, digest(text))
 
 
 def _matters(flag: str) -> bool:

@@ -12,7 +12,7 @@ from ptxtool.ir.constants import as_instruction
 from ptxtool.ir.function import Function
 from ptxtool.ir.globals import Data, Global
 from ptxtool.ir.module import IrModule
-from ptxtool.ir.syntax import seal, unquote
+from ptxtool.ir.syntax import unquote
 from ptxtool.ir.types import Type
 from ptxtool.legalize.symbols.directives import MANAGED_SECTION
 from ptxtool.support.demangle import demangle
@@ -32,9 +32,8 @@ class Adapted(NamedTuple):
     unused: list[str]  # and for the variables that it never names, and so does not register
 
 
-def adapted(job: Compile, text: str) -> Adapted:
+def adapted(job: Compile, module: IrModule) -> Adapted:
     assert job.host
-    module = IrModule(seal(text))
     if not job.host.compiler.is_clang and any(n.startswith("__kmpc_") for n in module.globals):
         raise NeedsNvcc(f"OpenMP in host code has to be compiled by {job.host.compiler.path}")
     entries = [each for each in module.data() if each.name.lstrip('"').startswith(_ENTRY)]

@@ -32,11 +32,11 @@ static __PTX_INLINE float nanf(const char *tag) { return __nv_nanf((const signed
 
 // The wrappers have these for kernels only. A template gives way to them, to a program's own, and
 // to std::min.
-#define __PTX_EXTREME(name, wins)                                                           \
-  template <class A, class B, class... None, class T = decltype(A() * B()),                 \
-            char (*)[__is_class(A) || __is_class(B) || sizeof...(None) ? -1 : 1] = nullptr> \
-  static inline __host__ __device__ T name(A a, B b, None...) {                             \
-    return a != a || T(b) wins T(a) ? T(b) : T(a);                                          \
+#define __PTX_EXTREME(name, wins)                                                                \
+  template <class __A, class __B, class... __None, class __T = decltype(__A() * __B()),          \
+            char (*)[__is_class(__A) || __is_class(__B) || sizeof...(__None) ? -1 : 1] = nullptr> \
+  static inline __host__ __device__ __T name(__A a, __B b, __None...) {                          \
+    return a != a || __T(b) wins __T(a) ? __T(b) : __T(a);                                       \
   }
 __PTX_EXTREME(min, <)
 __PTX_EXTREME(max, >)

@@ -1,0 +1,1 @@
+// CUDA's own headers are precompiled from this file.
