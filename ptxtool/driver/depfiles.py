@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ptxtool.driver.dialects.words import Flag, value_of
@@ -36,13 +36,19 @@ def merged(depfiles: Sequence[str], also: Path | None = None) -> str:
     return "\n".join([f"{rules[0][0]}: {files}", *empty, ""])
 
 
-def strike_out(file: str, flags: Sequence[Flag]) -> None:
-    """A file of that name in any folder, from the depfile of a compile with these flags."""
+def respell(names: Mapping[str, str], source: str, flags: Sequence[Flag]) -> None:
+    """In the depfile of a compile with these flags. `names` has for absolute paths another name, or
+    an empty one."""
     for depfile in [Path(name) for flag in flags if (name := value_of(flag, ["-MF"]))][-1:]:
         if depfile.is_file():
-            word = rb"(?:(?:\\ |\S)*/)?" + re.escape(os.fsencode(file))
-            mention = rb"(?m) (?:\\\n +)?%s(?=\s)|^%s:\n" % (word, word)
-            depfile.write_bytes(re.sub(mention, b"", depfile.read_bytes()))
+            text = os.fsdecode(depfile.read_bytes())
+            target, _, empty_rules = _rule(text)
+            respelt = (names.get(os.path.normpath(each), each) for each in prerequisites(text))
+            own = source.removeprefix("./")
+            files = [*dict.fromkeys(map(escaped, filter(None, [own, *respelt])))]
+            headers = files[1:] * any(empty_rules)
+            lines = [f"{target}: {' '.join(files)}", *(f"{each}:" for each in headers), ""]
+            depfile.write_bytes(os.fsencode("\n".join(lines)))
 
 
 def _rule(depfile: str) -> tuple[str, list[str], list[str]]:

@@ -63,8 +63,7 @@ def compile_after(
             said = "".join(each.headers.messages for each in layers) + done.stdout
             done.stdout = _as_of_the_source(said, layers, source)
             if not done.returncode and not any(each.stand_in in done.stdout for each in layers):
-                for layer in layers:
-                    depfiles.strike_out(os.path.basename(layer.stand_in), grouped(flags))
+                depfiles.respell(_spellings(layers), source, grouped(flags))
                 return done
             # Errors, and the lines of a macro's definition, are told as without them.
             is_the_sources = layers[-1].part.text and not done.returncode
@@ -77,6 +76,13 @@ def _using(layer: _Layer) -> list[str]:
     words = ["-include-pch", layer.headers.path]
     words += [f"-preamble-bytes={layer.part.end},1"] * bool(layer.part.end)
     return [f"-Xclang={each}" for each in words]
+
+
+def _spellings(layers: Sequence[_Layer]) -> dict[str, str]:
+    """Precompiled headers have made the paths absolute, and a Makefile's rules may not."""
+    read = (path for each in layers for path in each.headers.lookups.read)
+    names = {os.path.abspath(each): each for each in read if not os.path.isabs(each)}
+    return names | {os.path.abspath(each.stand_in): "" for each in layers}
 
 
 def _as_of_the_source(said: str, layers: Sequence[_Layer], source: str) -> str:
@@ -104,7 +110,7 @@ def _layers(
         if not (headers and headers.path):
             break
         layers = [*layers, _Layer(part, stand_in, headers)]
-        below = headers.path, headers.checksum
+        below = headers.path, headers.seal
     return layers
 
 
@@ -127,7 +133,7 @@ def _make(
     result, rule = scratch / "headers.pch", scratch / "headers.d"
     # Users' templates are left alone, since they may depend on what is declared later.
     own = _as_a_file(part.text, stand_in, scratch) if part.text else ["-fpch-instantiate-templates"]
-    own += ["-fno-pch-timestamp"]  # `lookups` knows better, and the cache touches its files
+    own += ["-fno-pch-timestamp"]  # `lookups` knows better
     own += ["-include-pch", below[-1].headers.path] if below else []
     own += ["-v", "-dependency-file", str(rule), "-MT", "headers", "-sys-header-deps"]
     done = run([*front_end, *own, "-o", result, stand_in])
@@ -135,11 +141,13 @@ def _make(
     if done.returncode:
         return None
     earlier = [each.headers.lookups for each in below]
-    known = {stand_in, *(each.stand_in for each in below), *(f for e in earlier for f in e.read)}
-    read = [f for f in depfiles.prerequisites(os.fsdecode(rule.read_bytes())) if f not in known]
+    known = {*_spellings(below), *(f for each in earlier for f in each.read)}
+    known.add(os.path.normpath(stand_in))
+    listed = depfiles.prerequisites(os.fsdecode(rule.read_bytes()))
+    read = [each for each in listed if each not in known and os.path.normpath(each) not in known]
     looked, is_settled = lookups.of(read, (stand_in, part.text), verbose, front_end, earlier)
     path = str(result) if is_settled else ""
-    return Headers(path, store.checksum(path), _SUMMARY.sub("", messages), looked, looked.stamps())
+    return Headers(path, store.seal_of(path), _SUMMARY.sub("", messages), looked, looked.stamps())
 
 
 def _as_a_file(text: bytes, name: str, scratch: Path) -> list[str]:

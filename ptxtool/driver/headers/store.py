@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import time
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +22,7 @@ _TICK, _TICK_OF_SECONDS = 20_000_000, 2_000_000_000  # of a file system's clock
 
 class Headers(NamedTuple):
     path: str  # empty if they cannot be precompiled
-    checksum: int
+    seal: list[int]  # which any change to the file breaks
     messages: str  # of their compile
     lookups: lookups.Lookups
     stamps: dict[str, lookups.Stamp]
@@ -52,8 +51,8 @@ def is_kept(path: str) -> bool:
     return Path(path).is_relative_to(cache_dir() / "headers")
 
 
-def checksum(path: str) -> int:
-    return zlib.crc32(Path(path).read_bytes()) if path else 0
+def seal_of(path: str) -> list[int]:
+    return [(status := os.stat(path)).st_mtime_ns, status.st_size] if path else []
 
 
 def _may_have_changed(changed: int, started: int) -> bool:
@@ -65,9 +64,9 @@ def _current(folder: Path) -> Headers | None:
         name, own, messages, looked, stamps = json.loads((folder / "record.json").read_bytes())
         path = name and str(folder / name)
         found = Headers(path, own, messages, lookups.Lookups(*looked), stamps)
-        if found.lookups.stamps() == stamps and own == checksum(path):
+        if found.lookups.stamps() == stamps and own == seal_of(path):
             with contextlib.suppress(OSError):
-                os.utime(path)
+                os.utime(folder)
             return found
     return None
 
@@ -79,8 +78,10 @@ def _keep(headers: Headers, folder: Path) -> Headers:
     name = headers.path and f"{key_of(folder.name, headers.stamps)}.pch"  # ccache sees only that
     if name:
         shutil.move(headers.path, folder / name)
+    path = name and str(folder / name)
+    headers = headers._replace(path=path, seal=seal_of(path))
     write_atomically(folder / "record.json", json.dumps(headers._replace(path=name)).encode())
-    return headers._replace(path=name and str(folder / name))
+    return headers
 
 
 def _make_room(new: Path) -> bool:
@@ -90,7 +91,7 @@ def _make_room(new: Path) -> bool:
     room, entries = size_limit() * _TIMES_THE_LIMIT, []
     for path in new.parent.glob("*/*.pch"):
         with contextlib.suppress(OSError):
-            entries.append(((status := path.stat()).st_mtime, status.st_size, path.parent))
+            entries.append((path.parent.stat().st_mtime, path.stat().st_size, path.parent))
     for used, size, folder in sorted(entries, reverse=True):
         if size > room - _LARGE and used < time.time() - _IN_USE_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

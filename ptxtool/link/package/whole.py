@@ -20,6 +20,7 @@ from ptxtool.toolkit import nvidia
 
 _HELPERS = "__cuda_sm70_"
 _REGISTER_STEP = 8  # in which a GPU hands them out
+_FULL_OCCUPANCY = 32  # with no more, registers hold no thread back
 _FREE_REGISTERS = 64  # with no more, a block can have any size
 # Every relink repeats it. Any gain is worth a fraction of a second, and a large one a few.
 _SMALL_PTX, _LARGEST_PTX = 1 << 18, 4 << 20
@@ -38,9 +39,10 @@ def is_better_whole(
         return True
     if size > _LARGEST_PTX or f".text.{_HELPERS}".encode() not in cubin:
         return False
-    if size <= _SMALL_PTX:
-        return True
     split = _kernels(cubin, program)
+    if size <= _SMALL_PTX:
+        callers = filter(_calls_helper, split.values())
+        return any(each.figures[Attribute.REGISTERS] > _FULL_OCCUPANCY for each in callers)
     suspects = [name for name, each in split.items() if _is_large(each) and _calls_helper(each)]
     for ptx in pieces:
         if own := [name for name in suspects if f".entry {name}(" in ptx]:
