@@ -71,7 +71,16 @@ def test_a_macro_counts_though_no_header_spells_it(project, stored):
     )
     for size, expected in (128, 2), (32, 1):
         assert stored("#include <cutlass/tile.h>", "-DTILE=MINE", f"-DMINE={size}") == expected
-    assert len(precompiled(project)) == 4
+    assert len(precompiled(project)) == 3
+
+
+def test_targets_share_cudas_own_headers_unless_their_flags_reach_those(project, stored):
+    body = "__device__ int tile() { return sizeof(size_t) + OWN; }"
+    assert [stored(body, f"-DOWN={n}", f"-Iown{n}") for n in (1, 2)] == [9, 10]
+    assert len(precompiled(project)) == 1
+    project.write("own/limits.h", "#include_next <limits.h>\n#define OWN 3")
+    assert stored(body, "-Iown") == 11
+    assert stored(body.replace("OWN", "EXIT_FAILURE"), "-DEXIT_FAILURE=5", "-w") == 9
 
 
 def test_every_change_to_the_headers_is_seen(project, stored):

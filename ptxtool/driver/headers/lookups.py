@@ -16,6 +16,7 @@ _DEFINITION = re.compile(rb"[ \t]*#[ \t]*define[ \t]+(\w+)(?:\(([^)]*)\))?(.*)",
 _SEARCHED = re.compile(r'^ (\S.*)|^ignoring (?:nonexistent|duplicate) directory "(.*)"', re.M)
 # Their values are not the same in a precompiled header as in the file that uses it.
 _FLEETING = re.compile(rb"__(?:DATE|TIME|TIMESTAMP|BASE_FILE|INCLUDE_LEVEL)__")
+_WORD = re.compile(rb"\b[A-Z][A-Z\d_]*+\b|\b\w+_EXPORTS\b")
 _ASKERS = "__has_include", "__has_include_next", "__has_embed"
 
 Stamp = list[int]
@@ -26,6 +27,10 @@ class Lookups(NamedTuple):
     folders: list[str]
     names: list[str]
     askers: list[str]  # the macros that stand for __has_include
+    words: str  # of the first headers: all that could be a user's macro, each between spaces
+
+    def would_find_any_in(self, folder: str) -> bool:
+        return any(_present([folder], self.names))
 
     def stamps(self) -> dict[str, Stamp]:
         """With the time of the inode's last change, which no tool can set back."""
@@ -66,7 +71,9 @@ def of(
     askers = [*dict.fromkeys([*_ASKERS, *(name for each in earlier for name in each.askers)])]
     is_settled = not any(map(_FLEETING.search, (*texts, *lines)))
     is_settled &= _spells_its_questions(lines, askers)
-    return Lookups(list(read), list(folders), sorted(names), askers), is_settled
+    words = set(_WORD.findall(b"\n".join([*texts, *lines]))) if not earlier else ()
+    spaced = b" ".join([b"", *words, b""]).decode()
+    return Lookups(list(read), list(folders), sorted(names), askers, spaced), is_settled
 
 
 def _contents(path: str) -> bytes:

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from typing import NamedTuple
 from ptxtool.devicelib.flags import INCLUDE_DIR
 from ptxtool.driver import depfiles
 from ptxtool.driver.dialects.words import flattened, grouped
-from ptxtool.driver.headers import lookups, store
+from ptxtool.driver.headers import lookups, sharing, store
 from ptxtool.driver.headers.preamble import Part
 from ptxtool.driver.headers.store import Headers
 from ptxtool.support.cache import key_of, program_stamp
@@ -97,21 +98,32 @@ def _layers(
 ) -> list[_Layer]:
     front_end = _front_end(clang, flags)
     layers: list[_Layer] = []
-    below: object = front_end, program_stamp(clang[0])
     for number, part in enumerate(parts if front_end else ()):
         folder = os.path.dirname(source) if part.looks_beside else INCLUDE_DIR
         stand_in = os.path.join(folder, f"ptxtool-preamble{number}.h") if part.text else _EMPTY
-        make = partial(_make, front_end, part, stand_in, layers, scratch / str(number))
-        if layers and not store.is_kept(layers[-1].headers.path):
-            headers = make()
+        obtain = partial(_found_or_made, part, stand_in, layers, scratch)
+        if part.text:
+            headers = obtain(front_end)
         else:
-            place = os.path.abspath(stand_in)
-            headers = store.found_or_made(key_of(below, part.text, stand_in, place), make)
+            few = sharing.Flags(front_end)
+            headers = obtain(few.words)
+            while few.restore(headers.lookups if headers else None):
+                headers = obtain(few.words)
         if not (headers and headers.path):
             break
         layers = [*layers, _Layer(part, stand_in, headers)]
-        below = headers.path, headers.seal
     return layers
+
+
+def _found_or_made(
+    part: Part, stand_in: str, below: Sequence[_Layer], scratch: Path, front_end: Sequence[str]
+) -> Headers | None:
+    make = partial(_make, front_end, part, stand_in, below, scratch)
+    if not all(store.is_kept(each.headers.path) for each in below):
+        return make()
+    under = [(each.headers.path, each.headers.seal) for each in below]
+    own = part.text, stand_in, os.path.abspath(stand_in)
+    return store.found_or_made(key_of(front_end, program_stamp(front_end[0]), under, own), make)
 
 
 def _front_end(clang: Sequence[str], flags: Sequence[str]) -> list[str]:
@@ -129,7 +141,7 @@ def _make(
     front_end: Sequence[str], part: Part, stand_in: str, below: Sequence[_Layer], scratch: Path
 ) -> Headers | None:
     """None if clang refuses them."""
-    scratch.mkdir()
+    scratch = Path(tempfile.mkdtemp(dir=scratch))
     result, rule = scratch / "headers.pch", scratch / "headers.d"
     # Users' templates are left alone, since they may depend on what is declared later.
     own = _as_a_file(part.text, stand_in, scratch) if part.text else ["-fpch-instantiate-templates"]
