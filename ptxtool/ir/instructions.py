@@ -120,6 +120,7 @@ class Call(NamedTuple):
         return shape_of(self.result, self.arguments[: self.fixed], variadic, layout)
 
 
+@lru_cache(maxsize=8192)  # each use of a value asks for its definition
 def parse(line: str, position: int = 0) -> Instruction | Call:
     text, *metadata = _METADATA.split(line)
     start = _START.match(text)

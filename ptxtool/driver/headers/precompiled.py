@@ -34,6 +34,7 @@ _RULED_OUT = re.compile(
 )
 _EMPTY = str(INCLUDE_DIR / "ptxtool-preamble.h")
 _ABOUT_MACROS = re.compile(r"-(g3|ggdb3|fdebug-macro|Wunused-macros|Weverything)")
+_ABOUT_THEM = re.compile(r"PCH|\.pch|AST file|precompiled|backend|PLEASE submit")
 _SUMMARY = re.compile(r"^\d+ warnings? generated.*\n", re.M)
 
 
@@ -63,13 +64,18 @@ def compile_after(
             done = run([*command, *_using(layers[-1]), *files])
             said = "".join(each.headers.messages for each in layers) + done.stdout
             done.stdout = _as_of_the_source(said, layers, source)
-            if not done.returncode and not any(each.stand_in in done.stdout for each in layers):
+            is_plain = not any(each.stand_in in done.stdout for each in layers)
+            if is_plain and (not done.returncode or _are_the_sources_errors(done)):
                 depfiles.respell(_spellings(layers), source, grouped(flags))
                 return done
-            # Errors, and the lines of a macro's definition, are told as without them.
+            # The lines of a macro's definition are told as without them, and they may be at fault.
             is_the_sources = layers[-1].part.text and not done.returncode
             layers = [each for each in layers if is_the_sources and not each.part.text]
     return run([*command, *files])
+
+
+def _are_the_sources_errors(done: CompletedProcess[str]) -> bool:
+    return done.returncode == 1 and not _ABOUT_THEM.search(done.stdout)
 
 
 def _using(layer: _Layer) -> list[str]:
