@@ -180,3 +180,15 @@ def test_an_edit_to_a_kernel_keeps_the_hosts_machine_code(folder):
         folder.quietly("k.cu", ARCH, RUNNABLE, env={"PTXTOOL_CLANG": clang})
         assert folder.output_of() == " ".join(words)
         assert log.read_text().count("host.ll") == generated
+
+
+def test_host_code_that_overflows_does_what_it_does_under_gcc(folder):
+    source = """#include <vector>
+      int main() {
+        std::vector<int> squares(100000);
+        for (unsigned i = 0; i < squares.size(); i++) squares[i] = i * i;
+        const int *volatile hidden = squares.data(), *seen = hidden;
+        for (int i = 0; i < 100000; i++) if (seen[i] != i * i) return 1;
+      }"""
+    folder.quietly(folder.write("k.cu", source), "-O3")
+    run(folder.folder / "a.out")

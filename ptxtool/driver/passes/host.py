@@ -34,7 +34,9 @@ def flags(job: Compile) -> list[str]:
     assert job.host
     users = [each for each in meaning.for_the_host(job.user_flags) if not _HOST_LTO.fullmatch(each)]
     quiet = [f"-Wno-{each}" for each in _NOT_MEANT if f"-W{each}" not in users]
-    return [*job.host.own_flags, f"-cuid={identity(job)}", *users, *quiet]
+    # Programs that have only met GCC get away with overflows that clang would act on.
+    lenient = ["-fwrapv"] * (not job.host.compiler.is_clang)
+    return [*job.host.own_flags, f"-cuid={identity(job)}", *lenient, *users, *quiet]
 
 
 def run_pass(job: Compile, result: Path) -> str:
