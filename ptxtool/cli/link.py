@@ -12,7 +12,6 @@ from pathlib import Path
 from ptxtool.cli import linker_flags
 from ptxtool.cli.options import Parser, positive, size
 from ptxtool.inputs import search
-from ptxtool.link.driver import link
 from ptxtool.link.job import (
     IMAGE_FORMATS,
     LIBRARY_FORMATS,
@@ -36,6 +35,8 @@ _CONSTRUCTOR_OPTION = re.compile(r"--?nvptx-(emit-init-fini-kernel|lower-global-
 
 
 def main(argv: list[str]) -> int:
+    from ptxtool.link.driver import link  # ptxtool-nvcc often needs only the options
+
     # A link keeps nearly all that it makes, and a collection would copy each worker's pages.
     gc.disable()
     args, ordered = parse(argv)

@@ -30,4 +30,6 @@ def main(argv: list[str]) -> int:
         print(*names, sep="\n")
         return 0
     job = job._replace(compression=settings.compression(command))
-    return phases.carry_out(command, job, args.policy)
+    status = phases.carry_out(command, job, args.policy)
+    gc.freeze()
+    return status

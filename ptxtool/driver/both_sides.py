@@ -16,7 +16,6 @@ from ptxtool.inputs import objects as inputs
 from ptxtool.inputs.host import CONTAINERS
 from ptxtool.ir.module import IrModule
 from ptxtool.ir.syntax import seal
-from ptxtool.link.driver import link
 from ptxtool.link.job import Budgets, Job, Source
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.target.arch import Arch
@@ -57,6 +56,8 @@ def image(
     unused: Sequence[str] = (),
 ) -> bytes:
     """The fatbin of one source's device code. `unused` are variables that its host never names."""
+    from ptxtool.link.driver import link
+
     with scratch_folder() as scratch:
         (path := scratch / f"{job.source.stem}.o").write_bytes(container)
         given = inputs.read(path, str(job.source))

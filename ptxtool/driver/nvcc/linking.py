@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ptxtool.driver import plan
 from ptxtool.driver.dialects import meaning
 from ptxtool.driver.hostlink import carriers, registration
-from ptxtool.driver.hostlink.device_link import link_for_cuda
 from ptxtool.driver.hostlink.selection import Selection, select
 from ptxtool.driver.nvcc import targets
 from ptxtool.driver.nvcc.command_line import CommandLine, is_file, is_for_the_linker, paths
@@ -64,6 +63,8 @@ class Linker(NamedTuple):
             return None
         if not any(each.startswith(OUR_HOOK) for each in hooks) and self.job.toolkit.has("nvcc"):
             return self._by_nvcc(form)
+        from ptxtool.driver.hostlink.device_link import link_for_cuda
+
         selection = select(carriers.carriers(files))
         job = self.job._replace(targets=self._targets(selection))
         if any(each.is_for_debugging for each in selection.given):  # as nvcc would keep them
