@@ -31,16 +31,22 @@ class Build:
     def __init__(self, folder: Path, files: dict[str, str]) -> None:
         self.folder, self.name = folder, folder.name
         self.sources = [name for name in files if name.endswith((".cu", ".cpp", ".c"))]
-        self.cache = folder / "cache"
+        self.cache = folder / "cache"  # and the helper's socket, so that both go together
+        self.env = {"PTXTOOL_CACHE_DIR": str(self.cache), "XDG_RUNTIME_DIR": str(self.cache)}
         folder.mkdir()
         for name, text in files.items():
             (folder / name).write_text(text)
 
     def run(self, *command: str | Path) -> Outcome:
-        return run(command, self.folder, {"PTXTOOL_CACHE_DIR": str(self.cache)})
+        self.cache.mkdir(exist_ok=True)
+        return run(command, self.folder, self.env)
 
     def make(self) -> Outcome:
         return self.run("ninja", f"-j{CORES}")
+
+    def peak_megabytes(self) -> float:
+        """With no helper, since only a command's own children are counted."""
+        return self.run("env", "PTXTOOL_NO_HELPER=1", "ninja", f"-j{CORES}").megabytes
 
     def configure(self, lists: str, *options: str) -> None:
         (self.folder / "CMakeLists.txt").write_text(lists)

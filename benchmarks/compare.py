@@ -83,8 +83,10 @@ def rows_of_builds(made: list[Build], runs: int) -> Iterator[Row]:
         peer = min(range(1, len(made)), key=seconds.__getitem__)
         yield _row(step, seconds[0], seconds[peer], made[peer].name, "{:.2f} s")
         if prepare is first:
-            peaks = [max(each.megabytes for each in own) for own in outcomes]
-            memory = _row("peak memory", peaks[0], peaks[peer], made[peer].name, "{:.0f} MB")
+            first(made[0], 0)
+            peaks = made[0].peak_megabytes(), max(each.megabytes for each in outcomes[peer])
+            memory = _row("peak memory", *peaks, made[peer].name, "{:.0f} MB")
+            made[0].run("ptxtool", "link", "--help")  # a helper, as a first build leaves one
     yield memory
     theirs = made[1].code()
     for figure, own_figure in made[0].code().items():

@@ -1,5 +1,6 @@
 import os
 import re
+import tempfile
 
 import pytest
 from support import ROOT, SCRIPTS, Project, free_port, run, system_tool
@@ -11,6 +12,14 @@ os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
 # Tests stay out of the user's cache, and share one so that the device libraries are built once.
 os.environ["PTXTOOL_CACHE_DIR"] = str(ROOT / "build" / "test-cache")
 os.environ["XDG_DATA_HOME"] = str(ROOT / "build" / "test-data")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_helpers():
+    """They end when their folder goes."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_RUNTIME_DIR"] = folder
+        yield
 
 
 @pytest.fixture

@@ -25,14 +25,24 @@ _PLUMBING = (
     "cmake-settings",
     "cmake-stack",
     "offload-link",
+    "resident",
 )
+# The steps of a build, which a helper process carries out.
+BUILDING = ("compile", "link", "nvcc", "cmake-compile", "cmake-link", "cmake-offload")
+_RUNS_A_PROGRAM = {"-run", "--run"}  # which may want the terminal
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, *, is_helper: bool = False) -> int:
     # Unwinding lets a terminated command stop its workers and remove its scratch files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        argv = sys.argv[1:] if argv is None else argv
+        if not is_helper and argv and argv[0] in BUILDING and _RUNS_A_PROGRAM.isdisjoint(argv):
+            from ptxtool.resident.client import status_from_helper
+
+            if (status := status_from_helper(argv)) is not None:
+                return status
+        return _dispatch(argv)
     except ToolError as error:
         for problem in error.args:
             print(f"ptxtool: error: {problem}", file=sys.stderr)

@@ -36,12 +36,13 @@ def wait_until(condition):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_link_leaves_the_old_output_and_no_worker(project, workload, number):
+@pytest.mark.parametrize("alone", "01")
+def test_an_interrupted_link_leaves_the_old_output_and_no_worker(project, workload, number, alone):
     output, scratch = project.write("k.fatbin", "old"), project.folder / "scratch"
     scratch.mkdir()
     link = subprocess.Popen(
         command(workload, "-o", output, "--no-cache", "--arch=all", "-j2"),
-        env={**os.environ, "TMPDIR": str(scratch)},
+        env={**os.environ, "TMPDIR": str(scratch), "PTXTOOL_NO_HELPER": alone},
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -54,7 +55,7 @@ def test_an_interrupted_link_leaves_the_old_output_and_no_worker(project, worklo
     wait_until(lambda: not working_in(scratch))
     assert output.read_text() == "old"
     if number == signal.SIGKILL:  # the next link tidies up
-        assert list(scratch.iterdir())
+        assert list(scratch.iterdir()) or alone == "0"
         run(*command(workload, "-o", output), env={"TMPDIR": scratch})
     assert not list(scratch.iterdir())
 
