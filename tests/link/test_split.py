@@ -4,13 +4,14 @@ import json
 import random
 import re
 import shutil
+from array import array
 
 import numpy as np
 import pytest
 from reading import cuobjdump, source_lines, symbols
 from support import CUDA, DEVICES, KERNEL, run
 
-from ptxtool.run import Module
+from ptxtool.run import Module, launch
 
 
 def objects(workload):
@@ -258,3 +259,18 @@ def test_splitting_changes_nothing_for_kernels_with_shared_memory(project, first
         return sorted(usage), sorted(re.findall(r"LDS\S*", cuobjdump("-sass", image)))
 
     assert described("--partition-size=1") == described()
+
+
+@pytest.mark.parametrize("recursion", ["", "if (x > 9) put(x / 2), put(x / 3);"])
+def test_kernels_in_other_partitions_may_use_the_same_shared_memory(project, recursion):
+    source = f"__shared__ int seen[2];\n__device__ void put(int x) {{ {recursion} seen[threadIdx.x] = x; }}\n"
+    for n in range(4):
+        source += f"""extern "C" __global__ void k{n}(int *p) {{
+          put({n} + threadIdx.x); __syncthreads(); p[threadIdx.x] = seen[1 - threadIdx.x]; }}"""
+    built = project.compile("k.cu", source, "--arch=90")
+    image = project.link("k.fatbin", built, "--partition-size=1", "--save-temps=temps")
+    for n in range(4):
+        launch(image, f"k{n}", values := array("i", [0, 0]), block=2, device="cpu")
+        assert values.tolist() == [n + 1, n]
+    # Only with copies can each be assembled by itself, and so be kept for the next link.
+    assert len(list(project.folder.glob("temps/*.cubin"))) == (0 if recursion else 4)

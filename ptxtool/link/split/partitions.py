@@ -48,6 +48,18 @@ def split(program: Program, size: int, policy: Policy) -> list[Partition]:
     return plan.partitions(sorted(groups, key=lambda group: -sum(c.cost for c in group)))
 
 
+def runs_only_its_own_code(partition: Partition) -> bool:
+    """And no other partition can run its functions."""
+    if any(target.symbol.is_code for target in addressed_by(partition)):
+        return False
+    used = (target for each in partition for target in each.targets())
+    return not any(
+        each.symbol.calls_indirectly
+        or (each.symbol.kind == FUNCTION and each.unit and partition.get(each) != INTERNAL)
+        for each in (*partition, *used)
+    )
+
+
 def _only_user(definition: Definition, own: Cluster, users: set[Cluster]) -> Cluster | None:
     """A library's code goes where it would in any other program."""
     if own.tier != OWN:
@@ -161,7 +173,20 @@ class _Plan:
                 partitions[index][each] = role
         for partition in partitions:
             self._copy_what_is_only_called(partition)
+        is_closed = self._optimized and not self._program.has_other_callers
+        if is_closed and all(map(runs_only_its_own_code, partitions)):
+            return list(filter(None, map(self._with_its_own_shared_memory, partitions)))
         return partitions
+
+    def _with_its_own_shared_memory(self, partition: Partition) -> Partition:
+        """That lasts for one launch, so kernels with no code in common need not agree on it."""
+
+        def is_copied(each: Definition) -> bool:
+            return each.symbol.space == SHARED and each not in self._program.host_names
+
+        rest = {each: role for each, role in partition.items() if not is_copied(each)}
+        used = (target for each in rest for target in _successors(each))
+        return rest | dict.fromkeys(filter(is_copied, used), INTERNAL)
 
     def _copy_what_is_only_called(self, partition: Partition) -> None:
         """As in a program in which nothing takes the address of that library function."""

@@ -9,12 +9,12 @@ from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize.symbols import reflection
 from ptxtool.legalize.symbols.names import inside_llvm
 from ptxtool.link.job import Job
-from ptxtool.link.resolve.program import Definition, Program, Unit, addressed_by
-from ptxtool.link.split.partitions import INTERNAL, Partition, split, whole
+from ptxtool.link.resolve.program import Definition, Program, Unit
+from ptxtool.link.split.partitions import INTERNAL, Partition, runs_only_its_own_code, split, whole
 from ptxtool.link.split.slices import first_definitions, slices_of
 from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe, Task
-from ptxtool.prepare.summary import FUNCTION, KERNEL, REMARK_OPTIONS
+from ptxtool.prepare.summary import REMARK_OPTIONS
 from ptxtool.support.cache import digest
 from ptxtool.support.errors import InputError, message
 from ptxtool.toolkit import ptxas_options
@@ -95,18 +95,13 @@ def _shares_only_data(partition: Partition) -> bool:
     """Whether all that ties it to other partitions is global memory."""
 
     def fits(definition: Definition) -> bool:
-        symbol, own = definition.symbol, partition.get(definition) == INTERNAL
-        if symbol.kind == FUNCTION:
-            return (own or not definition.unit) and not symbol.calls_indirectly
-        if symbol.kind == KERNEL:
-            return not symbol.calls_indirectly
-        is_its_own = own or not definition.unit  # dynamic shared memory has no definition
-        return symbol.space in (GENERIC, GLOBAL_SPACE) or (symbol.space == SHARED and is_its_own)
+        if definition.symbol.space == SHARED:  # which has no definition if it is dynamic
+            return partition.get(definition) == INTERNAL or not definition.unit
+        return definition.symbol.space in (GENERIC, GLOBAL_SPACE)
 
-    if any(target.symbol.is_code for target in addressed_by(partition)):
-        return False
     used = (target for each in partition for target in each.targets())
-    return all(map(fits, [*used, *(each for each in partition if each.symbol.space != CONSTANT)]))
+    held = (each for each in partition if each.symbol.space != CONSTANT)
+    return runs_only_its_own_code(partition) and all(map(fits, [*used, *held]))
 
 
 def _llvm_options(job: Job, program: Program) -> list[str]:
