@@ -30,12 +30,14 @@ def set_options(options: Iterable[str]) -> None:
         binding.set_option("ptxtool", option)
 
 
-def read(data: bytes | str) -> Native:
-    """Parse and verify bitcode or text from outside; raises RuntimeError."""
+def read(data: bytes | str, only: Collection[str] = ()) -> Native:
+    """Parse and verify bitcode or text from outside, or some of it; raises RuntimeError."""
     parse = binding.parse_bitcode if isinstance(data, bytes) else binding.parse_assembly
     set_options([f"{_TRUSTING}=false"])
     module = parse(data, binding.create_context())
     module.name = "input"
+    if only:
+        _keep_only(module, only)
     module.verify()
     return module
 
@@ -71,7 +73,7 @@ def internalize(native: Native, names: Iterable[str]) -> None:
                 find(name).linkage = "internal"
 
 
-def keep_only(native: Native, names: Collection[str]) -> None:
+def _keep_only(native: Native, names: Collection[str]) -> None:
     """Those functions, and private copies of what they use."""
     for item in (*native.functions, *native.global_variables):
         if not (item.is_declaration or item.name in names or is_intrinsic(item.name)):

@@ -37,7 +37,7 @@ def _read_and_check(code: DeviceCode) -> tuple[llvm.Native, IrModule]:
         # Alignments that the text leaves out are filled in while it is parsed.
         data = f'target datalayout = "{DATA_LAYOUT}"\n{data}'
     try:
-        native = llvm.read(data)
+        native = llvm.read(data, code.only)
     except RuntimeError as error:
         raise InputError(_unreadable(code, str(error))) from None
     if native.triple and not native.triple.startswith("nvptx64"):
@@ -47,8 +47,6 @@ def _read_and_check(code: DeviceCode) -> tuple[llvm.Native, IrModule]:
         headline = f"{code.name} was compiled with 32-bit pointers"
         raise InputError(message(headline, "compile it without -fcuda-short-ptr"))
     own_layout, native.triple, native.data_layout = native.data_layout, TRIPLE, DATA_LAYOUT
-    if code.only:
-        llvm.keep_only(native, code.only)
     module = llvm.text_of(native)
     if own_layout not in ("", DATA_LAYOUT):
         data_layout.check(module, own_layout, code.name)
