@@ -52,11 +52,11 @@ def text_of(native: Native) -> IrModule:
     return IrModule(seal(str(native)))
 
 
-def merge(modules: Sequence[IrModule]) -> Native:
+def merge(modules: Sequence[IrModule | str]) -> Native:
     context = binding.create_context()
 
     # Each link walks all that its destination holds, so this links halves, not one by one.
-    def merged(some: Sequence[IrModule]) -> Native:
+    def merged(some: Sequence[IrModule | str]) -> Native:
         if len(some) == 1:
             return parse(some[0], context)
         first = merged(some[: len(some) // 2])

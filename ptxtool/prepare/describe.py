@@ -48,10 +48,13 @@ def is_built_in(name: str) -> bool:
     return is_intrinsic(name) or name in reflection.QUERIES
 
 
-def take_placement(module: IrModule, keeping: Collection[str]) -> Placement:
-    """The link chooses among copies itself, and needs steady names. Those in `keeping` stay."""
+def give_steady_names(module: IrModule, keeping: Collection[str]) -> None:
     if names := {old: new for old, new in _steady_names(module).items() if old not in keeping}:
         module.rename(names.get)
+
+
+def take_placement(module: IrModule) -> Placement:
+    """The link chooses among copies itself."""
     comdats = {}
     for item in module.globals.values():
         words = item.options

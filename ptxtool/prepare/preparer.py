@@ -1,17 +1,19 @@
 """Prepare inputs in parallel, or find them in the cache."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
 from ptxtool.inputs import objects
 from ptxtool.inputs.code import DeviceCode
-from ptxtool.prepare.summary import Prepared
+from ptxtool.prepare.summary import Prepared, Unfinished
 from ptxtool.support.cache import Cache, digest, key_of, own_source_digest
 from ptxtool.support.errors import InputError, InternalError, ToolError, message
 from ptxtool.workers.pool import Crash, Workers
 
 _BATCH_BYTES = 1 << 20
+_Outcome = bytes | Unfinished | str | Crash  # a string says what is wrong with the input
 
 
 def tool_identity() -> str:
@@ -54,43 +56,82 @@ class Preparer:
         return self._keys[id(code)][1]
 
     def _prepare(self, codes: list[DeviceCode]) -> None:
-        from ptxtool.prepare import phases, reading  # before the workers fork
+        from ptxtool.prepare import phases  # before the workers fork
 
         prepare = partial(_each, partial(phases.prepare, remarks=self._remarks))
         # A task for each small file would cost more than reading it.
         total = sum(len(code.data) for code in codes)
         count = min(len(codes), max(self._workers.limit, total // _BATCH_BYTES))
         codes.sort(key=lambda code: -len(code.data))
-        batches = [codes[start::count] for start in range(count)]
+        batches, unfinished = [codes[start::count] for start in range(count)], []
         while batches:
             results = self._workers.map("prepare", prepare, batches)
             finished, batches = zip(batches, results, strict=True), []
             for batch, result in finished:
-                if not isinstance(result, Crash):
-                    self._keep(batch, result)
-                elif len(batch) > 1:
+                if isinstance(result, Crash) and len(batch) > 1:
                     batches += [batch[::2], batch[1::2]]
-                elif result.is_our_bug:
-                    headline = f"a bug in ptxtool stopped it from reading {batch[0].name}"
-                    raise InternalError(message(headline, *result.log.splitlines()))
-                else:
-                    self._keep(batch, [reading.damaged(batch[0], result.last_words)])
+                    continue
+                outcomes: Sequence[_Outcome] = [result] if isinstance(result, Crash) else result
+                for code, outcome in zip(batch, outcomes, strict=True):
+                    if isinstance(outcome, Unfinished):
+                        unfinished.append((code, outcome))
+                    else:
+                        self._keep(code, outcome)
+        self._finish(unfinished)
 
-    def _keep(self, codes: list[DeviceCode], results: list[bytes | str]) -> None:
-        for code, result in zip(codes, results, strict=True):
-            if isinstance(result, bytes):
-                self._prepared[self._key(code)] = Prepared.decode(result)
-                self._cache.put(self._key(code), result)
+    def _finish(self, unfinished: Sequence[tuple[DeviceCode, Unfinished]]) -> None:
+        simplified = self._simplified({text: None for _, own in unfinished for text in own.pieces})
+        codes, tasks = [], []
+        for code, own in unfinished:
+            results = [simplified[text] for text in own.pieces]
+            if crashes := [each for each in results if isinstance(each, Crash)]:
+                self._keep(code, crashes[0])
             else:
-                self._problems[self._key(code)] = result
+                codes.append(code)
+                tasks.append(partial(own.finish, [r for r in results if not isinstance(r, Crash)]))
+        done = self._workers.map("prepare", lambda task: task().encode(), tasks) if tasks else ()
+        for code, result in zip(codes, done, strict=True):
+            self._keep(code, result)
+
+    def _simplified(self, texts: Collection[str]) -> dict[str, tuple[str, str] | Crash]:
+        from ptxtool.prepare.unoptimized import simplify
+
+        keys = {t: key_of(tool_identity(), self._remarks, digest(t.encode())) for t in texts}
+        found: dict[str, tuple[str, str] | Crash] = {}
+        for text, key in keys.items():
+            if stored := self._cache.get(key):
+                found[text] = tuple(json.loads(stored))
+        if missing := sorted(keys.keys() - found.keys(), key=len, reverse=True):
+            fresh = self._workers.map("simplify", partial(simplify, remarks=self._remarks), missing)
+            for text, result in zip(missing, fresh, strict=True):
+                found[text] = result
+                if not isinstance(result, Crash):
+                    self._cache.put(keys[text], json.dumps(result).encode())
+        return found
+
+    def _keep(self, code: DeviceCode, result: bytes | str | Crash) -> None:
+        from ptxtool.prepare.reading import damaged
+
+        if isinstance(result, bytes):
+            self._prepared[self._key(code)] = Prepared.decode(result)
+            self._cache.put(self._key(code), result)
+        elif isinstance(result, str):
+            self._problems[self._key(code)] = result
+        elif result.is_our_bug:
+            headline = f"a bug in ptxtool stopped it from reading {code.name}"
+            raise InternalError(message(headline, *result.log.splitlines()))
+        else:
+            self._problems[self._key(code)] = damaged(code, result.last_words)
 
 
-def _each(prepare: Callable[[DeviceCode], Prepared], codes: list[DeviceCode]) -> list[bytes | str]:
-    """The result, or what is wrong."""
-    results: list[bytes | str] = []
+def _each(
+    prepare: Callable[[DeviceCode], Prepared | Unfinished], codes: list[DeviceCode]
+) -> list[_Outcome]:
+    results: list[_Outcome] = []
     for code in codes:
         try:
-            results.append(prepare(code).encode())
+            result = prepare(code)
+            results.append(result.encode() if isinstance(result, Prepared) else result)
         except ToolError as error:
             results.append(str(error))
     return results

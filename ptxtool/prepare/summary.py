@@ -1,7 +1,7 @@
 """What one input defines and needs: all that a link knows of it until code is generated."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 FUNCTION, KERNEL, VARIABLE, ALIAS = "function", "kernel", "variable", "alias"
@@ -111,3 +111,10 @@ class Prepared(NamedTuple):
             *rest,
         )
         return Prepared(summary, body[:size], body[size:])
+
+
+class Unfinished(NamedTuple):
+    """An input whose pieces have yet to be simplified. `finish` takes their texts and remarks."""
+
+    pieces: Sequence[str]
+    finish: Callable[[Sequence[tuple[str, str]]], Prepared]

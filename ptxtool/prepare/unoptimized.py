@@ -27,13 +27,10 @@ def _is_debug_build(module: IrModule) -> bool:
     return is_decided and any(each.has("optnone") for each in attributes)
 
 
-def simplify(module: IrModule, remarks: bool) -> str:
-    """Enough for dead calls to go, and for sizes to mean something. Gives the remarks."""
-    # Code without kernels may be for a program. If not, the link inlines the rest.
-    modest = not any(each.is_kernel for each in module.functions())
+def simplify(text: str, *, remarks: bool, modest: bool = False) -> tuple[str, str]:
+    """Enough for dead calls to go, and for sizes to mean something. Gives the remarks too."""
     llvm.set_options(options.FROM_THE_START)
     llvm.set_options([*REMARK_OPTIONS * remarks, *llvm.inlining_options(modest=modest)])
-    native, printed = llvm.parse(module), len(printed_so_far())
+    native, printed = llvm.parse(text), len(printed_so_far())
     llvm.optimize(native, llvm.machine(speed_level=1), 1, unroll=False, modest=modest)
-    module.load(seal(str(native)))
-    return printed_so_far()[printed:]
+    return seal(str(native)), printed_so_far()[printed:]

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from ptxtool.support.errors import InputError
 
@@ -20,9 +21,14 @@ def unwind_when_terminated() -> None:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
+class Started(NamedTuple):
+    has_ended: Callable[[], bool]
+    finish: Callable[[], subprocess.CompletedProcess[str]]
+
+
 @contextmanager
-def started(command: Sequence[str]) -> Iterator[Callable[[], subprocess.CompletedProcess[str]]]:
-    """Gives a function that waits for it. With no pipe and no thread, the caller may fork."""
+def started(command: Sequence[str]) -> Iterator[Started]:
+    """With no pipe and no thread, the caller may fork."""
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log,
         subprocess.Popen(command, stdout=log, stderr=log) as process,
@@ -34,7 +40,7 @@ def started(command: Sequence[str]) -> Iterator[Callable[[], subprocess.Complete
             return subprocess.CompletedProcess(command, process.returncode, log.read())
 
         try:
-            yield finish
+            yield Started(lambda: process.poll() is not None, finish)
         finally:
             process.kill()
 

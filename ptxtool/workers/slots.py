@@ -8,7 +8,7 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ptxtool.support.cache import cache_dir
@@ -16,6 +16,7 @@ from ptxtool.support.cache import cache_dir
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Release = Callable[[], object]
+_lent: dict[Release, Callable[[], bool]] = {}
 
 
 def core_count() -> int:
@@ -29,9 +30,23 @@ class Slots:
 
     def take(self) -> Release | None:
         """Never waits."""
+        for release in [each for each, has_ended in _lent.items() if has_ended()]:
+            del _lent[release]
+            release()
         if self._jobserver is not None:
             return _token(self._jobserver)
         return (lambda: None) if self._limited_by_user else _lock_file()
+
+
+@contextlib.contextmanager
+def lent(release: Release, has_ended: Callable[[], bool]) -> Iterator[None]:
+    """A slot for a program in the background. Once that has ended, our workers can have it."""
+    _lent[release] = has_ended
+    try:
+        yield
+    finally:
+        if _lent.pop(release, None):
+            release()
 
 
 def on_spare_cores(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:

@@ -12,8 +12,8 @@ from ptxtool.driver.passes import distcc, late_pragmas
 from ptxtool.driver.passes.clang import identity, run_clang
 from ptxtool.driver.passes.outcome import Failed, NeedsNvcc
 from ptxtool.support.cache import Cache, digest, key_of, program_stamp
-from ptxtool.support.process import started
-from ptxtool.workers.slots import Slots
+from ptxtool.support.process import run, started
+from ptxtool.workers.slots import Slots, lent
 
 # What GCC and clang each do with a runtime of their own.
 _INSTRUMENTS = re.compile(
@@ -71,17 +71,13 @@ def generating(job: Compile, ir: Path, result: Path, *, may_cache: bool) -> Iter
         yield
         return
     command += [str(ir), "-o", str(result)]
-    release = Slots(limited_by_user=False).take()
-    try:
-        if not release:
+    if release := Slots(limited_by_user=False).take():
+        with started(command) as process, lent(release, process.has_ended):
             yield
-        with started(command) as finish:
-            if release:
-                yield
-            done = finish()
-    finally:
-        if release:
-            release()
+            done = process.finish()
+    else:
+        yield
+        done = run(command)
     if done.returncode:
         raise Failed(done.stdout)
     if key:

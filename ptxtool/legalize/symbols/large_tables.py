@@ -5,7 +5,6 @@ import math
 import re
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 
 from ptxtool.ir.constants import Address, NotAnAddressError, contents
 from ptxtool.ir.globals import Data, Variable
@@ -50,12 +49,13 @@ def _bytes(module: IrModule, variable: Variable) -> bytes | None:
     return bytes(data)
 
 
-@contextmanager
-def hidden(module: IrModule, names: Collection[str]) -> Iterator[None]:
-    """From the optimiser, which would take their values for zeros."""
-    changed = [each.name for each in module.data() if unquote(each.name) in names and _hide(each)]
-    yield
-    for item in (each for each in module.data() if each.name in changed):
+def hide(module: IrModule, names: Collection[str]) -> list[str]:
+    """From the optimiser, which would take their values for zeros. Gives those to `show` again."""
+    return [each.name for each in module.data() if unquote(each.name) in names and _hide(each)]
+
+
+def show(module: IrModule, hidden: Collection[str]) -> None:
+    for item in (each for each in module.data() if each.name in hidden):
         variable = item.variable
         item.variable = variable._replace(qualifiers=variable.qualifiers.without(_UNKNOWN))
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from ptxtool.formats.cubin.functions import Attribute, Function, read_functions
 from ptxtool.formats.elf import Elf
+from ptxtool.ir.stand_ins import StandIns
 from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.plan import Part
-from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import Recipe
 from ptxtool.support.cache import Cache, key_of
 from ptxtool.support.graphs import reach

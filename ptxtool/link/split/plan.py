@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ptxtool.ir.stand_ins import StandIns
 from ptxtool.ir.types import CONSTANT, GENERIC, GLOBAL_SPACE, SHARED
 from ptxtool.legalize.symbols import reflection
 from ptxtool.legalize.symbols.names import inside_llvm
@@ -12,7 +13,6 @@ from ptxtool.link.job import Job
 from ptxtool.link.resolve.program import Definition, Program, Unit
 from ptxtool.link.split.partitions import INTERNAL, Partition, runs_only_its_own_code, split, whole
 from ptxtool.link.split.slices import first_definitions, slices_of
-from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.link.split.tasks import PTX_ONLY, Recipe, Task
 from ptxtool.prepare.summary import REMARK_OPTIONS
 from ptxtool.support.cache import digest

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ptxtool.ir.stand_ins import StandIns
 from ptxtool.link.split.slices import Slice
-from ptxtool.link.split.stand_ins import StandIns
 from ptxtool.policy import Policy
 from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import Toolkit
