@@ -61,7 +61,10 @@ def is_worth_cutting(module: IrModule) -> bool:
 def cut(module: IrModule) -> Pieces:
     """Its globals must have names."""
     items = module.globals
-    uses = {name: list(dict.fromkeys(GLOBAL.findall(each.text))) for name, each in items.items()}
+    uses = {  # an intrinsic needs no declaration
+        name: [other for other in dict.fromkeys(GLOBAL.findall(each.text)) if other in items]
+        for name, each in items.items()
+    }
     defined = {name: each for name, each in items.items() if each.is_definition}
     roots = [name for name, each in defined.items() if each.linkage not in _MAY_BE_DROPPED]
     live = reach(roots, uses.__getitem__)
