@@ -8,6 +8,7 @@ from ptxtool.cli.options import Parser
 from ptxtool.cmake import settings
 from ptxtool.policy import policy_for
 from ptxtool.toolkit.cuda import find_toolkit
+lazy from ptxtool.offload import cmake as offload
 
 
 def main(argv: list[str]) -> int:
@@ -33,8 +34,6 @@ def main(argv: list[str]) -> int:
         given = args.given.split("\n")
         answer = settings.flags(args.flags, policy, toolkit, args.host, given, args.has_host)
     elif args.offload:
-        from ptxtool.offload import cmake as offload
-
         model, _, clang = args.offload.partition(":")
         answer = offload.settings(model, Path(clang), find_toolkit(args.cuda_path))
     elif args.policies is not None:

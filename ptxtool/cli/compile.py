@@ -13,6 +13,7 @@ from ptxtool.support.errors import UsageError, message
 from ptxtool.support.files import write_atomically
 from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit.cuda import find_toolkit
+lazy from ptxtool.prepare.preparer import assemble
 
 
 def main(argv: list[str]) -> int:
@@ -42,7 +43,5 @@ def main(argv: list[str]) -> int:
         job = plan.for_the_device(source, output, language, gpus, policy, toolkit, flags)
         objects.compile_for_the_device(job._replace(compiler=args.compiler))
     else:
-        from ptxtool.prepare.preparer import assemble
-
         write_atomically(output, assemble(source))
     return 0

@@ -4,9 +4,15 @@ import os
 import sys
 from pathlib import Path
 from typing import Literal
+lazy import shlex
 
 from ptxtool.cli.options import Parser
 from ptxtool.support.files import DATA_ROOT
+lazy from ptxtool.driver.flags import language_flags
+lazy from ptxtool.driver.nvcc.home import cuda_home
+lazy from ptxtool.offload import flags
+lazy from ptxtool.toolkit import clang
+lazy from ptxtool.toolkit.cuda import find_toolkit
 
 
 def entry_files() -> Path:
@@ -17,31 +23,18 @@ def entry_files() -> Path:
 
 
 def _cuda_path() -> Path:
-    from ptxtool.toolkit.cuda import find_toolkit
-
     return find_toolkit().root
 
 
 def _cuda_home() -> Path:
-    from ptxtool.driver.nvcc.home import cuda_home
-    from ptxtool.toolkit.cuda import find_toolkit
-
     return cuda_home(find_toolkit())
 
 
 def _offload_flags(step: str) -> str:
-    from ptxtool.offload import flags
-
     return flags.for_the_shell(step, entry_files())
 
 
 def _compile_flags(language: Literal["c", "c++", "cuda"]) -> str:
-    import shlex
-
-    from ptxtool.driver.flags import language_flags
-    from ptxtool.toolkit import clang
-    from ptxtool.toolkit.cuda import find_toolkit
-
     return shlex.join(language_flags(clang.find_clang(), language, find_toolkit()))
 
 

@@ -27,6 +27,8 @@ from ptxtool.support.files import write_atomically
 from ptxtool.target.arch import parse_targets
 from ptxtool.toolkit import ptxas_options
 from ptxtool.toolkit.cuda import find_toolkit
+lazy from ptxtool.driver.depfiles import escaped
+lazy from ptxtool.link.driver import link
 
 _FORMATS = (*IMAGE_FORMATS, *LIBRARY_FORMATS)
 _POSITIONAL_FLAGS = re.compile(r"-l.*|--?(no-)?whole-archive", re.S)
@@ -35,8 +37,6 @@ _CONSTRUCTOR_OPTION = re.compile(r"--?nvptx-(emit-init-fini-kernel|lower-global-
 
 
 def main(argv: list[str]) -> int:
-    from ptxtool.link.driver import link  # ptxtool-nvcc often needs only the options
-
     # A link keeps nearly all that it makes, and a collection would copy each worker's pages.
     gc.disable()
     args, ordered = parse(argv)
@@ -223,8 +223,6 @@ def _sources(args: argparse.Namespace, ordered: Sequence[str], defaults: bool) -
 
 
 def _write_depfile(path: Path, output: Path, inputs: Sequence[Path]) -> None:
-    from ptxtool.driver.depfiles import escaped
-
     files = (escaped(str(file.absolute())) for file in inputs)
     rule = " \\\n  ".join([f"{escaped(str(output))}:", *files])
     write_atomically(path, os.fsencode(f"{rule}\n"))

@@ -1,15 +1,12 @@
 """The helper process. The first step of a build starts it, with its socket as standard input."""
 
+import sys
 from functools import partial
 from importlib import import_module
 
 from ptxtool import cli
 from ptxtool.resident.server import serve
 from ptxtool.support.cache import own_source_digest
-
-# What the commands import only when they come to need it.
-_LATER = """driver.headers.precompiled driver.hostlink.device_link driver.nvcc.home
-    driver.nvcc.linking formats.ptx.merge link.codegen.backend link.driver prepare.phases"""
 
 
 def main(argv: list[str]) -> int:
@@ -18,7 +15,9 @@ def main(argv: list[str]) -> int:
 
 
 def _load() -> None:
-    commands = [f"cli.{each.replace('-', '_')}" for each in cli.BUILDING]
-    for name in *commands, *_LATER.split():
-        import_module(f"ptxtool.{name}")
+    """With all that they would import lazily."""
+    sys.set_lazy_imports_filter(lambda importer, *_: not importer.startswith("ptxtool."))
+    for command in cli.BUILDING:
+        import_module(f"{cli.__name__}.{command.replace('-', '_')}")
+    sys.set_lazy_imports_filter(None)
     own_source_digest()

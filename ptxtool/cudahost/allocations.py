@@ -37,7 +37,7 @@ class Allocations:
         require(size < 1 << 20 or size <= min(MAX_OBJECT, self.free_bytes), Status.OUT_OF_MEMORY)
         try:
             start = self._memory.allocate(size, label, for_the_host=kind != Kind.DEVICE)
-        except (MemoryError, OSError):
+        except MemoryError, OSError:
             raise Refusal(Status.OUT_OF_MEMORY) from None
         if kind == Kind.DEVICE:
             self._memory.poison(start, size)

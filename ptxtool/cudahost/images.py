@@ -16,6 +16,8 @@ from ptxtool.formats.ptx.statements import without_comments
 from ptxtool.support.cache import Cache
 from ptxtool.support.errors import InputError, message
 from ptxtool.target.arch import Arch
+lazy from ptxtool.toolkit.assemble import Ptx, assembled_here
+lazy from ptxtool.toolkit.cuda import find_toolkit
 
 _WRAPPER = b"\xb1\x43\x62\x46"  # a compiler's record that points to a fatbin
 _LINKED = 2  # its version
@@ -27,7 +29,7 @@ _HOW_TO_ADD_PTX = (
 )
 
 
-def code_at(channel: Channel, address: int, name: str) -> "Code":
+def code_at(channel: Channel, address: int, name: str) -> Code:
     """nvcc's device link makes no PTX, but its record lists the fatbins that went into it."""
     parts: list[Code] = []
     if channel.read(address, 4) == _WRAPPER:
@@ -69,7 +71,7 @@ def architectures_in(program: Path) -> list[int]:
 
 
 class Code:
-    def __init__(self, data: bytes, name: str, parts: Sequence["Code"] = ()) -> None:
+    def __init__(self, data: bytes, name: str, parts: Sequence[Code] = ()) -> None:
         self._data, self.name, self._parts = data, name, parts
 
     @cached_property
@@ -121,9 +123,6 @@ class Code:
         for entry in self._entries:
             if entry.kind == "cubin" and entry.arch == chosen.arch:
                 return {each.name: each for each in read_cubin(entry.payload, self.name).kernels}
-        from ptxtool.toolkit.assemble import Ptx, assembled_here
-        from ptxtool.toolkit.cuda import find_toolkit
-
         toolkit = find_toolkit()
         arch = max(Arch(chosen.arch, chosen.suffix), toolkit.architectures[0])
         whole = Ptx(self.name, ptx.text, arch, bool(re.search(r"\.target .*debug", ptx.text)))

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from elftools.elf.elffile import ELFFile
+lazy from elftools.elf.sections import SymbolTableSection
+
 from ptxtool.cudahost import headers
 from ptxtool.cudahost.calls import table
 from ptxtool.cudahost.headers import Headers
@@ -14,6 +17,7 @@ from ptxtool.support.cache import digest, key_of
 from ptxtool.support.errors import InputError, message
 from ptxtool.support.files import package_folders
 from ptxtool.support.scratch import scratch_folder
+lazy from ptxtool.toolkit.clang import build_for_the_host
 
 DRIVER, RUNTIME = "libcuda.so.1", "libcudart.so.13"
 PRELOADED = "libptxtool_runtime.so"  # a name for the runtime that no other folder has
@@ -54,8 +58,6 @@ def _wheel() -> Path:
 
 
 def _build(wheel: Path, folder: Path) -> None:
-    from ptxtool.toolkit.clang import build_for_the_host
-
     facts = headers.read(wheel / "include")
     driver = sorted({symbol for forms in facts.driver_symbols.values() for _, symbol in forms})
     runtime = _exported(wheel / "lib" / RUNTIME)
@@ -88,9 +90,6 @@ def _build(wheel: Path, folder: Path) -> None:
 
 
 def _exported(library: Path) -> list[str]:
-    from elftools.elf.elffile import ELFFile
-    from elftools.elf.sections import SymbolTableSection
-
     with library.open("rb") as file:
         symbols = ELFFile(file).get_section_by_name(".dynsym")
         assert isinstance(symbols, SymbolTableSection)

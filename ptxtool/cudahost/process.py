@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from queue import SimpleQueue
-from typing import TypeVar
 
 from ptxtool.cudahost.allocations import Allocations
 from ptxtool.cudahost.channel import Channel, Tool
@@ -23,7 +22,6 @@ from ptxtool.emulator.launch import Launch
 from ptxtool.emulator.loaded import LoadedModule
 from ptxtool.support.errors import InputError
 
-Handled = TypeVar("Handled")
 STACK, PRINTF_BUFFER, HEAP = range(3)  # cudaLimit
 PRIMARY_CONTEXT = 0x1000
 _STATUS_OF = {
@@ -70,7 +68,7 @@ class Process:
         for module in self.modules():
             module.loaded, module.kernels = None, {}
 
-    def forked(self) -> "Process":
+    def forked(self) -> Process:
         """A child has what the program registered, and nothing that it did."""
         child, copies = (
             Process(self.session),
@@ -95,7 +93,7 @@ class Process:
         self.handles[number := next(self._numbers)] = thing
         return number
 
-    def get(self, kind: type[Handled], handle: int) -> Handled:
+    def get[Handled](self, kind: type[Handled], handle: int) -> Handled:
         if not isinstance(found := self.handles.get(handle), kind):
             raise Refusal(Status.INVALID_HANDLE)
         return found

@@ -7,6 +7,7 @@ import os
 import sys
 from functools import cache, partial
 from pathlib import Path
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from ptxtool.devicelib.flags import standalone_flags
 from ptxtool.legalize import marks
@@ -17,6 +18,10 @@ from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.toolkit.clang import builtin_clang
 from ptxtool.toolkit.zig import zig_lib
+lazy from ptxtool.ir.module import IrModule
+lazy from ptxtool.ir.syntax import seal
+lazy from ptxtool.legalize import passes
+lazy from ptxtool.prepare.unoptimized import take_marks
 
 _PACKAGE = Path(__file__).parent
 _OLDEST_PTX = 63
@@ -101,8 +106,6 @@ def _optimisation(folder: Path) -> list[str]:
 
 
 def _build(folder: Path, file_name: str) -> bytes:
-    from concurrent.futures import ThreadPoolExecutor
-
     with scratch_folder() as scratch:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             members = list(pool.map(partial(_compile, scratch=scratch), _sources(folder)))
@@ -114,11 +117,6 @@ def _build(folder: Path, file_name: str) -> bytes:
 
 
 def _compile(source: Path, scratch: Path) -> Path:
-    from ptxtool.ir.module import IrModule
-    from ptxtool.ir.syntax import seal
-    from ptxtool.legalize import passes
-    from ptxtool.prepare.unoptimized import take_marks
-
     clang, folder = builtin_clang().command, source.parent
     member, flags = scratch / f"{source.stem}.o", _flags(folder, source.suffix)
     # It leaves clang unoptimised. Repairing and optimising it here spares every link the work.

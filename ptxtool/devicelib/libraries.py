@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from ptxtool.devicelib.symbols import listed_name
+lazy from ptxtool.devicelib.build import built
+lazy from ptxtool.devicelib.unavailable import LEFT_OUT, reason_for
 
 SOURCE_DIR = Path(__file__).parent / "src"
 SERVED = ("host", "filesystem")
@@ -42,8 +44,6 @@ def is_provided_by(archive: Path, extra: Collection[str], symbol: str) -> bool:
 
 def unavailable_reason(name: str, *, in_a_program: bool = False) -> str | None:
     """Why no library has this symbol, if it stands for something that a GPU cannot do."""
-    from ptxtool.devicelib.unavailable import LEFT_OUT, reason_for
-
     if library_of(name):
         return None
     reason = reason_for(listed_name(name), in_a_program=in_a_program)
@@ -61,6 +61,4 @@ def _libraries() -> dict[str, list[str]]:
 
 
 def _built(library: str, file_name: str) -> Path:
-    from ptxtool.devicelib.build import built
-
     return built(SOURCE_DIR / library, file_name)

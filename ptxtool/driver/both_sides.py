@@ -19,6 +19,8 @@ from ptxtool.ir.syntax import seal
 from ptxtool.link.job import Budgets, Job, Source
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.target.arch import Arch
+lazy from ptxtool.link.driver import link
+lazy from ptxtool.link.package.budgets import hold_to
 
 FATBIN = ".nv_fatbin"
 
@@ -56,8 +58,6 @@ def image(
     unused: Sequence[str] = (),
 ) -> bytes:
     """The fatbin of one source's device code. `unused` are variables that its host never names."""
-    from ptxtool.link.driver import link
-
     with scratch_folder() as scratch:
         (path := scratch / f"{job.source.stem}.o").write_bytes(container)
         given = inputs.read(path, str(job.source))
@@ -83,8 +83,6 @@ def _nvccs(job: Compile, linking: Job) -> Made:
 
 
 def _hold_to(budgets: Budgets, data: bytes, source: Path) -> None:
-    from ptxtool.link.package.budgets import hold_to
-
     entries = read_fatbin(Elf(data).data(FATBIN), str(source))
     cubins = {Arch(e.arch, e.suffix): e.payload for e in entries if e.kind == "cubin"}
     hold_to(budgets, {arch: read_cubin(each, str(source)).kernels for arch, each in cubins.items()})

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from ptxtool.driver.advice import for_errors
 from ptxtool.driver.dialects import meaning
@@ -11,17 +11,19 @@ from ptxtool.driver.passes import nvcc
 from ptxtool.driver.passes.outcome import Failed, NeedsNvcc, without_repeats
 from ptxtool.support.errors import InputError, OverBudget, ToolError, UsageError, message, note
 
-Result = TypeVar("Result")
 
-
-def by_either(job: Compile, ours: Callable[[], Result], nvccs: Callable[[], Result]) -> Result:
+def by_either[Result](
+    job: Compile, ours: Callable[[], Result], nvccs: Callable[[], Result]
+) -> Result:
     try:
         return nvccs() if job.compiler == "nvcc" else _in_turn(job, ours, nvccs)
     except NeedsNvcc as failure:
         _report(job, failure)
 
 
-def _in_turn(job: Compile, ours: Callable[[], Result], nvccs: Callable[[], Result]) -> Result:
+def _in_turn[Result](
+    job: Compile, ours: Callable[[], Result], nvccs: Callable[[], Result]
+) -> Result:
     flag = meaning.only_nvccs(job.user_flags) if job.language == "cuda" else ""
     try:
         if flag:

@@ -57,7 +57,7 @@ class Driver:
             return 0
         try:
             address = self._memory.allocate(size, "a block from malloc")
-        except (MemoryError, OSError):
+        except MemoryError, OSError:
             return 0
         self._memory.poison(address, size)
         self._heap[address] = _cost(size)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ptxtool.support.errors import InputError
 
+_CLOSE_ON_EXEC = 1
 _MAP_NORESERVE = 0x4000
 RESERVING = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
 
@@ -26,9 +27,16 @@ def reserve(size: int, *, is_dense: bool = False) -> mmap.mmap:
     return memory
 
 
+def memory_file() -> int:
+    """From the C library, since portable builds of Python lack `os.memfd_create`."""
+    if (file := ctypes.CDLL(None, use_errno=True).memfd_create(b"ptxtool", _CLOSE_ON_EXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return int(file)
+
+
 def shareable(size: int) -> tuple[memoryview, int]:
     """Zeroed memory, and the descriptor of the file that holds it."""
-    file = os.memfd_create("ptxtool")
+    file = memory_file()
     os.ftruncate(file, size)
     return memoryview(mmap.mmap(file, size)), file
 

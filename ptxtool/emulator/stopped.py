@@ -24,7 +24,7 @@ class Stopped(Addresses):
         self.grid = Grid.from_address(self.block.grid)
         self._memory, self._windows = memory, windows
 
-    def peers(self) -> "list[Stopped]":
+    def peers(self) -> list[Stopped]:
         """All the threads of its block."""
         grid, block = self.grid, self.block
         indices = range(grid.ntid_x * grid.ntid_y * grid.ntid_z)

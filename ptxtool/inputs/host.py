@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from ptxtool.formats import elf
 from ptxtool.support.errors import InputError, message
+lazy from ptxtool.ir import llvm
+lazy from ptxtool.ir.syntax import string_bytes
+lazy from ptxtool.support.cache import Cache, digest, key_of
+lazy from ptxtool.workers.pool import Crash, Workers
 
 CONTAINERS, _FATBINS = ".llvm.offloading", "__nv_relfatbin"
 # A relocatable object of ours, or of nvcc's, calls a function that only a device link defines.
@@ -70,9 +74,6 @@ def _refusing_damage(name: str) -> AbstractContextManager[None]:
 
 def _of_bitcode(data: bytes, name: str) -> Cargo:
     """With -flto the host's code is bitcode too, and only LLVM can read its variables."""
-    from ptxtool.support.cache import Cache, digest, key_of
-    from ptxtool.workers.pool import Crash, Workers
-
     cache, key = Cache(), key_of("cargo of host bitcode", digest(data))
     stored = cache.get(key)
     if stored is None:
@@ -88,9 +89,6 @@ def _of_bitcode(data: bytes, name: str) -> Cargo:
 
 
 def _read_variables(data: bytes) -> bytes | str:
-    from ptxtool.ir import llvm
-    from ptxtool.ir.syntax import string_bytes
-
     try:
         variables = list(llvm.read(data).global_variables)
     except RuntimeError as error:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+lazy from shutil import which
 
 from ptxtool.support.errors import InputError, message
+lazy from ptxtool.support.process import run
 
 # What these stand for on a host is part of the default library here, or absent from any GPU.
 _IN_DEFAULT_LIBRARY = {"c", "m", "c++", "c++abi", "stdc++", "gcc", "gcc_s", "atomic"}
@@ -42,9 +44,5 @@ def is_only_the_hosts(name: str, folders: Sequence[Path]) -> bool:
         return True
     if name in _IN_DEFAULT_LIBRARY or find_file([f"lib{name}.a", f"lib{name}.bc"], folders):
         return False
-    from shutil import which
-
-    from ptxtool.support.process import run
-
     asked = (["cc", f"-print-file-name=lib{name}{suffix}"] for suffix in (".so", ".a"))
     return bool(which("cc")) and any(run(each).stdout.startswith("/") for each in asked)

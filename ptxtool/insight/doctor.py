@@ -22,6 +22,8 @@ from ptxtool.target.arch import LLVM_MAJOR, Arch, require_supported
 from ptxtool.toolkit.clang import builtin_clang, find_clang
 from ptxtool.toolkit.cuda import INSTALL_CUDA_12, Toolkit, find_toolkit
 from ptxtool.workers.pool import Crash, Workers
+lazy from ptxtool.run import Module, NoGpu
+lazy from ptxtool.target.gpus import CudaDriver, installed_architectures
 
 OK, NOTE, BROKEN, SKIPPED = "ok", "note", "broken", "skipped"
 _OLDEST_CMAKE = (3, 25)
@@ -121,9 +123,6 @@ def _driver_for(toolkit: Toolkit) -> drivers.Release:
 
 
 def _gpu() -> Result:
-    from ptxtool.run import Module, NoGpu
-    from ptxtool.target.gpus import CudaDriver, installed_architectures
-
     try:
         with Module(_EMPTY_PTX, device="gpu", stack_size=1024, heap_size=1 << 20) as module:
             description = module.device

@@ -108,4 +108,6 @@ def _table(header: Sequence[str], rows: list[Sequence[str]], numbers: int) -> It
         if len(name) > first:
             yield name
             name = ""
-        yield "  ".join([name.ljust(first), *map(str.rjust, figures, widths), last]).rstrip()
+        yield "  ".join(
+            [name.ljust(first), *map(str.rjust, figures, widths, strict=False), last]
+        ).rstrip()

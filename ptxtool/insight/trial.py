@@ -8,6 +8,8 @@ from ptxtool.support.errors import InputError, ToolError, message
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.toolkit.cuda import find_toolkit
+lazy from ptxtool.run import Module
+lazy from ptxtool.target.gpus import installed_architectures
 
 # It needs CUDA's headers, libdevice, shared memory and a barrier.
 _SOURCE = """\
@@ -22,8 +24,6 @@ _THREADS = 32
 
 
 def build_and_run() -> str:
-    from ptxtool.target.gpus import installed_architectures
-
     toolkit = find_toolkit()
     known = {arch.number for arch in toolkit.architectures}
     gpus = [number for number in installed_architectures() if number in known]
@@ -52,8 +52,6 @@ def _ptxtool(command: str, *arguments: str | Path) -> None:
 
 
 def _launch(image: Path, device: str) -> str:
-    from ptxtool.run import Module
-
     on_gpu = "check that the driver is as new as the toolkit (nvidia-smi shows its CUDA version)"
     way_out = on_gpu if device == "gpu" else "this is a bug in ptxtool; please report it"
     values = array("f", (n * n for n in range(_THREADS)))

@@ -139,12 +139,12 @@ class Variable(NamedTuple):
     def string(self) -> bytes | None:
         return string_bytes(self.value[1:]) if self.value.startswith('c"') else None
 
-    def aligned(self, layout: Layout) -> "Variable":
+    def aligned(self, layout: Layout) -> Variable:
         """With its alignment spelt out, so that its type may change."""
         spelt = () if self.alignment else (f"align {layout.extent(self.type).alignment}",)
         return self._replace(options=Attributes((*spelt, *self.options)))
 
-    def in_space(self, space: int) -> "Variable":
+    def in_space(self, space: int) -> Variable:
         last = self.qualifiers.only(lambda name: name == "externally_initialized")
         rest = self.qualifiers.without("addrspace", *last)
         return self._replace(qualifiers=rest.plus(f"addrspace({space})", *last))

@@ -71,7 +71,7 @@ class Instruction(NamedTuple):
         pairs = (each.value[2:-2].rpartition(", ") for each in self.operands)
         return [(value, block) for value, _, block in pairs]
 
-    def with_incoming(self, pairs: list[tuple[str, str]]) -> "Instruction":
+    def with_incoming(self, pairs: list[tuple[str, str]]) -> Instruction:
         return self._replace(operands=tuple(Operand(self.type, f"[ {v}, {b} ]") for v, b in pairs))
 
 

@@ -17,7 +17,7 @@ class Node(NamedTuple):
     is_distinct: bool = False
 
     @staticmethod
-    def parse(text: str) -> "Node":
+    def parse(text: str) -> Node:
         head, _, rest = text.partition("(")
         if "{" in head or head.endswith(("DIExpression", "DIArgList")):
             return Node("", {})
@@ -38,11 +38,11 @@ class Node(NamedTuple):
     def has_flag(self, flag: str) -> bool:
         return flag in f"{self.get('flags')} {self.get('spFlags')}".split()
 
-    def changed(self, **fields: str) -> "Node":
+    def changed(self, **fields: str) -> Node:
         """An empty value removes a field."""
         return self._replace(fields={k: v for k, v in (self.fields | fields).items() if v})
 
-    def without(self, *names: str) -> "Node":
+    def without(self, *names: str) -> Node:
         return self.changed(**dict.fromkeys(names, ""))
 
 
@@ -102,7 +102,7 @@ class Metadata:
             if "@" in text:
                 self.texts[reference] = replace_globals(text, replacement)
 
-    def used_by(self, texts: Iterable[str], changed: Mapping[str, str] = {}) -> "Metadata":
+    def used_by(self, texts: Iterable[str], changed: Mapping[str, str] = {}) -> Metadata:
         """A copy, with only the nodes that these texts or a name lead to, some of them changed."""
         used = dict(changed)
         texts = [*texts, *changed.values(), *map(" ".join, self.named.values())]

@@ -35,7 +35,7 @@ class Signature(NamedTuple):
         return shape_of(self.result, self.parameters, self.is_variadic, layout)
 
     @staticmethod
-    def of(call: Call, name: str) -> "Signature":
+    def of(call: Call, name: str) -> Signature:
         """That of any function which the call may reach."""
         parameters = tuple(each.as_passed("") for each in call.arguments[: call.fixed])
         none = Attributes()

@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+lazy from ptxtool.formats.cubin.line_table import renumbered
+
 _APART = 1 << 14
 _MOST_LINES, _LAST_LINE = (
     (1 << 31) // _APART,
@@ -22,13 +24,13 @@ class StandIns(NamedTuple):
     real: Sequence[int] = ()
 
     @staticmethod
-    def of(lines: Sequence[int]) -> "StandIns":
+    def of(lines: Sequence[int]) -> StandIns:
         """Lines that are too many or too high stand for themselves."""
         fit = len(lines) < _MOST_LINES and max(lines, default=0) < _LAST_LINE
         return StandIns(lines if fit else ())
 
     @staticmethod
-    def put_in(ptx: str) -> tuple[str, "StandIns"]:
+    def put_in(ptx: str) -> tuple[str, StandIns]:
         places = dict.fromkeys((a.split()[-1], int(n)) for a, n in _IN_PTX.findall(ptx) if n != "0")
         stand_ins = StandIns.of([line for _, line in places])
         chosen = dict(zip(places, stand_ins.numbers, strict=False))
@@ -54,8 +56,6 @@ class StandIns(NamedTuple):
     def real_cubin(self, cubin: bytes) -> bytes:
         if not (cubin and self.real):
             return cubin
-        from ptxtool.formats.cubin.line_table import renumbered
-
         return renumbered(cubin, self._real_line)
 
     def _real_line(self, line: int) -> int:

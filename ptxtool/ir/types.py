@@ -21,7 +21,7 @@ class Type(str):
     __slots__ = ()
 
     @staticmethod
-    def pointer(space: int = GENERIC) -> "Type":
+    def pointer(space: int = GENERIC) -> Type:
         return Type(f"ptr addrspace({space})" if space else "ptr")
 
     @property
@@ -75,13 +75,13 @@ class Type(str):
         return int(sequence[1]) if sequence else 1
 
     @property
-    def element(self) -> "Type":
+    def element(self) -> Type:
         """Of an array or a vector; any other type is its own."""
         sequence = _SEQUENCE.fullmatch(self)
         return Type(sequence[2]) if sequence else self
 
     @property
-    def members(self) -> list["Type"]:
+    def members(self) -> list[Type]:
         """Of a struct that is spelt out."""
         edge = 2 if self.startswith("<{") else 1
         return [*map(Type, split(self[edge:-edge]))] if "{" in self[:2] else []
@@ -100,7 +100,7 @@ class Type(str):
         """A constant of this type, with the value in every lane."""
         return f"splat ({self.element} {value})" if self.is_vector else str(value)
 
-    def with_element(self, element: str) -> "Type":
+    def with_element(self, element: str) -> Type:
         """A vector as long as this one, or a scalar if this is one."""
         return Type(f"<{self.length} x {element}>" if self.is_vector else element)
 

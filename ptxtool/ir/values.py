@@ -44,13 +44,13 @@ class Attributes(tuple[str, ...]):
         rest = word[len(name) :]
         return rest[1:-1] if rest.startswith("(") else rest[1:]
 
-    def without(self, *names: str) -> "Attributes":
+    def without(self, *names: str) -> Attributes:
         return self.only(lambda name: name not in names)
 
-    def only(self, wanted: Callable[[str], object]) -> "Attributes":
+    def only(self, wanted: Callable[[str], object]) -> Attributes:
         return Attributes(word for word in self if wanted(_name_of(word)))
 
-    def plus(self, *words: str) -> "Attributes":
+    def plus(self, *words: str) -> Attributes:
         return Attributes((*self, *words))
 
 
@@ -69,13 +69,13 @@ class Operand(NamedTuple):
     attributes: Attributes = NO_ATTRIBUTES
 
     @staticmethod
-    def parse(text: str) -> "Operand":
+    def parse(text: str) -> Operand:
         """One that has a type and no attributes."""
         return Operand(*take_type(text))
 
     @staticmethod
     @lru_cache(maxsize=8192)  # most arguments differ only in a small number
-    def parse_argument(text: str, *, named: bool = True) -> "Operand":
+    def parse_argument(text: str, *, named: bool = True) -> Operand:
         own, rest = take_type(text)
         if own == "metadata" or (named and " " not in rest):
             return Operand(own, rest)
@@ -88,10 +88,10 @@ class Operand(NamedTuple):
         return " ".join(filter(None, (self.type, *self.attributes, self.value)))
 
     @property
-    def plain(self) -> "Operand":
+    def plain(self) -> Operand:
         return Operand(self.type, self.value)
 
-    def as_passed(self, value: str) -> "Operand":
+    def as_passed(self, value: str) -> Operand:
         """Another value, with only the attributes that say how it travels."""
         return Operand(self.type, value, self.attributes.only(("byval", "align").__contains__))
 
@@ -100,7 +100,7 @@ class Operand(NamedTuple):
         """The struct that is copied from behind this pointer, if there is one."""
         return Type(self.attributes.value("byval")) if self.attributes else Type()
 
-    def with_by_value(self, own: str) -> "Operand":
+    def with_by_value(self, own: str) -> Operand:
         words = (f"byval({own})" if _name_of(each) == "byval" else each for each in self.attributes)
         return self._replace(attributes=Attributes(words))
 

@@ -30,7 +30,7 @@ class Requests(NamedTuple):
         return ",".join([*(word for word, wanted in words.items() if wanted), *self.ptxas])
 
     @staticmethod
-    def parse(text: str) -> "Requests":
+    def parse(text: str) -> Requests:
         words = text.split(",")
         values = dict(word.partition("=")[::2] for word in words)
         registers = values.get("max-registers", "")
@@ -49,12 +49,12 @@ class Requests(NamedTuple):
         return f"// {MARK} {self}\n" if str(self) else ""
 
     @staticmethod
-    def in_ptx(ptx: bytes) -> "Requests":
+    def in_ptx(ptx: bytes) -> Requests:
         comment = re.search(rf"^// {MARK} (\S+)\s*\Z".encode(), ptx[-1000:], re.M)
         return Requests.parse(comment[1].decode(errors="replace") if comment else "")
 
 
-def requests_of(module: "IrModule") -> Iterator[tuple["Function", Requests]]:
+def requests_of(module: IrModule) -> Iterator[tuple[Function, Requests]]:
     if any(attributes.has(MARK) for attributes in module.attributes.values()):
         for function in module.functions():
             if asked := module.attributes_of(function).value(MARK):

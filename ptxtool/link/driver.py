@@ -19,6 +19,8 @@ from ptxtool.support.cache import Cache
 from ptxtool.support.errors import warn
 from ptxtool.support.files import write_atomically
 from ptxtool.workers.pool import Workers
+lazy from ptxtool.link.package.budgets import enforce
+lazy from ptxtool.link.package.library import merge_library
 
 
 class Linked(NamedTuple):
@@ -32,8 +34,6 @@ def link(job: Job, already_read: Sequence[Input] = ()) -> Linked:
     cache = Cache(enabled=job.use_cache)
     with Workers(job.workers) as workers:
         if job.format in LIBRARY_FORMATS:
-            from ptxtool.link.package.library import merge_library
-
             output, programs = merge_library(job, inputs, Preparer(cache, workers), workers), None
         else:
             output, programs = _image(with_registered_names(job, inputs), inputs, cache, workers)
@@ -61,8 +61,6 @@ def _image(job: Job, inputs: Inputs, cache: Cache, workers: Workers) -> tuple[by
         joined = images.join(job, programs, compiled, cache, workers)
         output = images.output(job, joined, parts, cache, workers)
         if job.budgets != Budgets():
-            from ptxtool.link.package.budgets import enforce
-
             enforce(job, joined, cache, workers)
     results = [result for _, result in compiled]
     notices.print_tool_output(job, joined, results)

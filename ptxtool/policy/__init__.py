@@ -2,10 +2,12 @@
 
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy from graphlib import CycleError, TopologicalSorter
 
 from ptxtool.support.cache import remembered
 from ptxtool.support.errors import InputError, message, suggestion
 from ptxtool.support.files import DATA_ROOT
+lazy from ptxtool.policy.file import read_policy_file
 
 DEFAULT_BUILD_TYPE = "Release"
 BUILT_IN = DATA_ROOT / "toolchains" / "policies.yaml"
@@ -50,10 +52,6 @@ def policy_for(build_type: str | None, user_file: Path | None = None) -> Policy:
 
 def _apply(path: Path, known: dict[str, Policy]) -> dict[str, Policy]:
     """The order of a file's build types does not matter: each is applied after its parent."""
-    from graphlib import CycleError, TopologicalSorter
-
-    from ptxtool.policy.file import read_policy_file
-
     entries = {entry.name.lower(): entry for entry in read_policy_file(path)}
     parents = {}
     for key, (name, where, keys) in entries.items():

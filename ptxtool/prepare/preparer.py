@@ -5,20 +5,22 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
+lazy import llvmlite
+
 from ptxtool.inputs import objects
 from ptxtool.inputs.code import DeviceCode
 from ptxtool.prepare.summary import Prepared, Unfinished
 from ptxtool.support.cache import Cache, digest, key_of, own_source_digest
 from ptxtool.support.errors import InputError, InternalError, ToolError, message
 from ptxtool.workers.pool import Crash, Workers
+lazy from ptxtool.prepare import phases, reading
+lazy from ptxtool.prepare.unoptimized import simplify
 
 _BATCH_BYTES = 1 << 20
 _Outcome = bytes | Unfinished | str | Crash  # a string says what is wrong with the input
 
 
 def tool_identity() -> str:
-    import llvmlite
-
     return key_of(llvmlite.__version__, own_source_digest())
 
 
@@ -56,8 +58,6 @@ class Preparer:
         return self._keys[id(code)][1]
 
     def _prepare(self, codes: list[DeviceCode]) -> None:
-        from ptxtool.prepare import phases  # before the workers fork
-
         prepare = partial(_each, partial(phases.prepare, remarks=self._remarks))
         # A task for each small file would cost more than reading it.
         total = sum(len(code.data) for code in codes)
@@ -94,8 +94,6 @@ class Preparer:
             self._keep(code, result)
 
     def _simplified(self, texts: Collection[str]) -> dict[str, tuple[str, str] | Crash]:
-        from ptxtool.prepare.unoptimized import simplify
-
         keys = {t: key_of(tool_identity(), self._remarks, digest(t.encode())) for t in texts}
         found: dict[str, tuple[str, str] | Crash] = {}
         for text, key in keys.items():
@@ -110,8 +108,6 @@ class Preparer:
         return found
 
     def _keep(self, code: DeviceCode, result: bytes | str | Crash) -> None:
-        from ptxtool.prepare.reading import damaged
-
         if isinstance(result, bytes):
             self._prepared[self._key(code)] = Prepared.decode(result)
             self._cache.put(self._key(code), result)
@@ -121,7 +117,7 @@ class Preparer:
             headline = f"a bug in ptxtool stopped it from reading {code.name}"
             raise InternalError(message(headline, *result.log.splitlines()))
         else:
-            self._problems[self._key(code)] = damaged(code, result.last_words)
+            self._problems[self._key(code)] = reading.damaged(code, result.last_words)
 
 
 def _each(
@@ -139,8 +135,6 @@ def _each(
 
 def assemble(source: Path) -> bytes:
     """An IR file as verified bitcode."""
-    from ptxtool.prepare import reading
-
     codes = [code for each in objects.read(source).objects for code in each.code]
     if len(codes) != 1 or codes[0].form not in ("ll", "bitcode"):
         raise InputError(f"{source} is not one module of LLVM IR")

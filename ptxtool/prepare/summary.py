@@ -98,7 +98,7 @@ class Prepared(NamedTuple):
         return b"%s\n%s%s" % (first.encode(), self.text, self.tables)
 
     @staticmethod
-    def decode(data: bytes) -> "Prepared":
+    def decode(data: bytes) -> Prepared:
         first, _, body = data.partition(b"\n")
         size, symbols, needs, source, arch, constructors, destructors, *rest = json.loads(first)
         summary = Summary(

@@ -6,8 +6,11 @@ import os
 import socket
 import sys
 import zlib
+lazy import fcntl
+lazy import subprocess
 
 from ptxtool.resident import identity
+lazy from ptxtool.support.errors import InternalError
 
 ACCEPTED = b"+"
 MOST_FILES = 200  # with room to spare in one message
@@ -37,8 +40,6 @@ def status_from_helper(argv: list[str]) -> int | None:
                 connection.shutdown(socket.SHUT_WR)
                 connection.recv(1)
     if not answer:
-        from ptxtool.support.errors import InternalError
-
         raise InternalError("the command was killed; if memory ran out, build with a lower -j")
     return answer[0]
 
@@ -66,8 +67,6 @@ def _address() -> str:
 def _connected(address: str) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     if connection.connect_ex(address):
-        import fcntl
-
         lock = os.open(os.path.dirname(address), os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -83,8 +82,6 @@ def _connected(address: str) -> socket.socket:
 
 def _start_helper(address: str) -> None:
     """Its standard input is its socket, so callers can queue while it loads."""
-    import subprocess
-
     with contextlib.suppress(FileNotFoundError):
         os.unlink(address)
     with socket.socket(socket.AF_UNIX) as listener:

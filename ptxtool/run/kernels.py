@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ptxtool.device.image import LoadableImage, Source
 from ptxtool.device.interface import Device, Extent, Geometry, Limits, checks_races, exit_status
@@ -13,7 +13,6 @@ from ptxtool.run.choice import open_device
 from ptxtool.support.errors import Aborted, InputError, KernelError, UsageError, message, suggestion
 
 Size = int | Sequence[int]
-_Found = TypeVar("_Found")
 
 
 class Module:
@@ -100,9 +99,9 @@ class Module:
     def _variable(self, name: str) -> tuple[int, int]:
         return self._find("variable", name, self._device.variable)[1]
 
-    def _find(
-        self, kind: str, name: str, look_up: Callable[[str], _Found | None]
-    ) -> tuple[str, _Found]:
+    def _find[Found](
+        self, kind: str, name: str, look_up: Callable[[str], Found | None]
+    ) -> tuple[str, Found]:
         """By its symbol, or by its name in the source."""
         if (found := look_up(self._symbols.get((kind, name), name))) is not None:
             return self._symbols.get((kind, name), name), found

@@ -1,12 +1,9 @@
 """Walks of directed graphs, without recursion: call chains can be thousands deep."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
-
-Node = TypeVar("Node", bound=Hashable)
 
 
-def reach(
+def reach[Node: Hashable](
     roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
 ) -> dict[Node, Node | None]:
     """All that the roots reach, nearest first, each with the node it was first reached from."""
@@ -20,7 +17,7 @@ def reach(
     return parents
 
 
-def components(
+def components[Node: Hashable](
     nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
 ) -> Iterator[list[Node]]:
     """The strongly connected components, each after all that it reaches (Tarjan's method)."""
@@ -53,11 +50,15 @@ def components(
                     lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[node])
 
 
-def is_cycle(component: list[Node], successors: Callable[[Node], Iterable[Node]]) -> bool:
+def is_cycle[Node: Hashable](
+    component: list[Node], successors: Callable[[Node], Iterable[Node]]
+) -> bool:
     return len(component) > 1 or component[0] in successors(component[0])
 
 
-def on_cycles(nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> set[Node]:
+def on_cycles[Node: Hashable](
+    nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
+) -> set[Node]:
     """Of all that the nodes reach, those that can reach themselves."""
     groups = components(nodes, successors)
     return {node for group in groups if is_cycle(group, successors) for node in group}

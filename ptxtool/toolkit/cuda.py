@@ -9,6 +9,7 @@ from ptxtool.support.cache import remembered
 from ptxtool.support.errors import InputError, UsageError, message
 from ptxtool.support.files import package_folders
 from ptxtool.target.arch import LLVM_GENERATIONS, LLVM_NEWEST_PTX, Arch
+lazy from ptxtool.support.process import run
 
 CLONING = "--enable-func-clone-sc"
 LINKS_TO = "pyptx-toolkit"  # in a folder that only has links to a toolkit, the link to its root
@@ -117,8 +118,6 @@ def _locate(explicit: Path | None) -> tuple[Path, str]:
 
 
 def _ask(ptxas: Path) -> tuple[str, list[str], int, bool]:
-    from ptxtool.support.process import run
-
     version = re.search(r"V(\d+\.\d+\.\d+)", run([ptxas, "--version"]).stdout)
     # CUDA 12 has no --list-arch, and CUDA 13's leaves out the a and f variants.
     manual = run([ptxas, "--help"]).stdout

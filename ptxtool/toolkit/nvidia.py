@@ -14,6 +14,7 @@ from ptxtool.support.errors import InputError, message
 from ptxtool.support.process import run, unwind_when_terminated
 from ptxtool.target.arch import Arch
 from ptxtool.toolkit.cuda import CLONING, Toolkit
+lazy from ptxtool.toolkit import libraries
 
 # What ptxas makes. EXTENSIBLE is compiled as a whole program is, free of the calling convention,
 # but nvlink can join it to others and bind its variables. CLONED is relocatable, and spares a
@@ -98,8 +99,6 @@ def nvlink(toolkit: Toolkit, cubins: Sequence[bytes], arch: Arch, policy: Policy
     named = {f"{number}.cubin": cubin for number, cubin in enumerate(cubins)}
     flags = [f"-arch={arch}", *(["-g"] if policy.debug_info == "full" else [])]
     if library := toolkit.library_for("nvlink"):
-        from ptxtool.toolkit import libraries
-
         return Output(*libraries.link(library, named, flags))
     for name, cubin in named.items():
         Path(name).write_bytes(cubin)
@@ -121,8 +120,6 @@ def fatbinary(
     named = [(f"{arch.number}{arch.suffix}", kind, data) for arch, kind, data in images]
     flags = ["-64", *(compression or ["-compress=false"]), *["-g"] * (policy.debug_info == "full")]
     if library := toolkit.library_for("fatbinary"):
-        from ptxtool.toolkit import libraries
-
         return Output(*libraries.pack(library, named, flags, for_the_jit))
     flags += ["--create=image.fatbin", f"--cmdline={for_the_jit}"]
     for arch, kind, data in named:

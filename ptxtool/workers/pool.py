@@ -18,15 +18,14 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Self, TypeVar
+from typing import Any, NamedTuple, NoReturn, Self
+lazy import traceback
 
 from ptxtool.support.errors import InternalError, ToolError
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.workers import timeline
 from ptxtool.workers.slots import Release, Slots, core_count
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 _LOG = "stderr.txt"
 _RESULT = "result.pickle"
 _RETRY_SECONDS = 0.05
@@ -85,7 +84,7 @@ class Workers:
         self.timeline.end_progress()
         self._stack.__exit__(*failure)
 
-    def map(
+    def map[Task, Result](
         self,
         stage: str,
         function: Callable[[Task], Result],
@@ -199,8 +198,6 @@ def _serve(
     except OSError as error:  # its folder cannot even take the result
         status = _BY_ERRNO + (error.errno or 0)
     except Exception:
-        import traceback
-
         status = InternalError.status
         os.write(2, traceback.format_exc().encode(errors="replace"))
     finally:

@@ -9,12 +9,11 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+lazy import fcntl
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from ptxtool.support.cache import cache_dir
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 Release = Callable[[], object]
 _lent: dict[Release, Callable[[], bool]] = {}
 
@@ -49,7 +48,9 @@ def lent(release: Release, has_ended: Callable[[], bool]) -> Iterator[None]:
             release()
 
 
-def on_spare_cores(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def on_spare_cores[Task, Result](
+    function: Callable[[Task], Result], tasks: Sequence[Task]
+) -> list[Result]:
     """For tasks that wait for another program."""
     with contextlib.ExitStack() as held:
         slots, count = Slots(limited_by_user=False), 1
@@ -58,8 +59,6 @@ def on_spare_cores(function: Callable[[Task], Result], tasks: Sequence[Task]) ->
             count += 1
         if count == 1:
             return list(map(function, tasks))
-        from concurrent.futures import ThreadPoolExecutor
-
         pool = ThreadPoolExecutor(count)
         held.callback(pool.shutdown, cancel_futures=True)
         return list(pool.map(function, tasks))
@@ -85,8 +84,6 @@ def _token(jobserver: int) -> Release | None:
 
 
 def _lock_file() -> Release | None:
-    import fcntl
-
     folder = cache_dir() / "slots" / os.uname().nodename
     for number in range(1, core_count()):
         try:

@@ -82,7 +82,7 @@ def form(text, result, types, compute):
     """`compute` takes floats and gives a float, or gives an integer if `result` is a width."""
 
     def expected(*operands):
-        want = compute(*map(value, operands, types))
+        want = compute(*map(value, operands, types, strict=False))
         if isinstance(result, int) or want is None:
             return want
         return lambda got: repr(value(got >> 13 * (result == "tf32"), result)) == repr(want)

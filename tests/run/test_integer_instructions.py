@@ -158,7 +158,7 @@ def parts(value, type, count):
 
 
 def dot(a, b):
-    return sum(map(operator.mul, a, b))
+    return sum(map(operator.mul, a, b, strict=True))
 
 
 def specials(t):
@@ -197,7 +197,7 @@ def specials(t):
     yield form(f"dp2a.hi.u32.{t}", 32, three, high)
     half = f"{sign}16"
     pair = lambda low, high: low % 2**16 | high << 16  # noqa: E731
-    larger = lambda a, b: pair(*map(max, parts(a, half, 2), parts(b, half, 2)))  # noqa: E731
+    larger = lambda a, b: pair(*map(max, parts(a, half, 2), parts(b, half, 2), strict=True))  # noqa: E731
     yield form(f"max.{half}x2", 32, [t, t], larger)
     packed = lambda a, b: pair(clamp(b, half), clamp(a, half))  # noqa: E731
     yield form(f"cvt.pack.sat.{half}.s32", 32, ["s32"] * 2, packed)

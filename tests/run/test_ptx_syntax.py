@@ -114,7 +114,7 @@ def test_damaged_text_runs_or_is_refused():
         )
         try:
             launch(bytes(ptx), "k", array("I", [0]), device="cpu")
-        except (InputError, KernelError):
+        except InputError, KernelError:
             refused += 1
         except TypeError as error:  # the damage changed the kernel's parameters
             assert "'k'" in str(error)

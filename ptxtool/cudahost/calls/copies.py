@@ -19,7 +19,7 @@ class Side(NamedTuple):
     pitch: int = 0
     height: int = 0
 
-    def at(self, x: int, y: int, z: int) -> "Side":
+    def at(self, x: int, y: int, z: int) -> Side:
         return self._replace(address=self.address + x + (y + z * self.height) * self.pitch)
 
     def rows(self, extent: Extent) -> Iterator[int]:

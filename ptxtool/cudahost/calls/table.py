@@ -9,14 +9,12 @@ import struct
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ptxtool.cudahost.status import require
 
 if TYPE_CHECKING:
     from ptxtool.cudahost.process import Caller
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Kind(NamedTuple):
@@ -62,7 +60,7 @@ class Call:
     def _layouts(self) -> list[struct.Struct]:
         return [struct.Struct(f"<{KINDS[letter].layout}") for letter in self.signature]
 
-    def carry_out(self, caller: "Caller", data: bytes) -> int:
+    def carry_out(self, caller: Caller, data: bytes) -> int:
         given: list[object] = []
         places, at = [], 0
         for letter, layout in zip(self.signature, self._layouts, strict=True):
@@ -86,7 +84,7 @@ class Call:
 CALLS: dict[str, Call] = {}
 
 
-def call(
+def call[Function: Callable[..., Any]](
     names: str, signature: str = "", needs: Needs = Needs.CONTEXT, *, is_raw: bool = False
 ) -> Callable[[Function], Function]:
     """A raw call returns the function's result, and not a status."""

@@ -11,6 +11,7 @@ from ptxtool import __version__
 from ptxtool.driver.nvcc.command_line import PHASES
 from ptxtool.driver.nvcc.sources import Sources
 from ptxtool.toolkit.cuda import Toolkit
+lazy from ptxtool.driver.nvcc.home import STEP, cuda_home
 
 _TAKEN_BY_SCCACHE = "-D__NVCC__STEP"  # it skips a step that has no macro which starts like nvcc's
 _NOT_OF_A_STEP = (
@@ -30,8 +31,6 @@ def version(toolkit: Toolkit) -> str:
 
 
 def describe_toolkit(toolkit: Toolkit) -> None:
-    from ptxtool.driver.nvcc.home import cuda_home
-
     home = cuda_home(toolkit)
     cccl = [home / "include" / "cccl"] * (home / "include" / "cccl").is_dir()
     settings = {
@@ -48,8 +47,6 @@ def describe_toolkit(toolkit: Toolkit) -> None:
 
 def describe_compile(sources: Sources, source: Path, output: Path) -> None:
     """sccache runs the steps that a dry run lists, and caches each that looks like GCC's."""
-    from ptxtool.driver.nvcc.home import STEP, cuda_home
-
     command, language = sources.command, sources.language(source)
     phase = command.phase if PHASES[command.phase] not in (None, ".o") else "-c"
     if language != "cuda":

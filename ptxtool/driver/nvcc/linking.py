@@ -19,6 +19,7 @@ from ptxtool.support.errors import InputError
 from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.target.arch import Target
+lazy from ptxtool.driver.hostlink.device_link import link_for_cuda
 
 _RUNTIMES = {"static": ["-lcudart_static", "-lrt", "-lpthread", "-ldl"], "shared": ["-lcudart"]}
 
@@ -63,8 +64,6 @@ class Linker(NamedTuple):
             return None
         if not any(each.startswith(OUR_HOOK) for each in hooks) and self.job.toolkit.has("nvcc"):
             return self._by_nvcc(form)
-        from ptxtool.driver.hostlink.device_link import link_for_cuda
-
         selection = select(carriers.carriers(files))
         job = self.job._replace(targets=self._targets(selection))
         if any(each.is_for_debugging for each in selection.given):  # as nvcc would keep them

@@ -16,6 +16,9 @@ from ptxtool.support.process import run
 from ptxtool.support.scratch import scratch_folder
 from ptxtool.target.arch import LLVM_GENERATIONS, Target
 from ptxtool.toolkit.cuda import Toolkit
+lazy from ptxtool.driver.nvcc.home import cuda_home
+lazy from ptxtool.driver.nvcc.kept import keep_device_code
+lazy from ptxtool.driver.nvcc.linking import Linker
 
 _PREPROCESSING = {
     "--preprocess": "-E",
@@ -62,8 +65,6 @@ def _why_nvcc_alone(command: CommandLine, named: Sequence[Target]) -> str:
 
 
 def _by_nvcc(command: CommandLine, toolkit: Toolkit) -> int:
-    from ptxtool.driver.nvcc.home import cuda_home
-
     ours = ("-Xptxtool", "--front-end", "--step")
     words = [word for each in command.given if each.name not in ours for word in each.words]
     libraries = cuda_home(toolkit) / "lib64"
@@ -108,9 +109,6 @@ def _preprocess(sources: Sources, source: Path, its_object: Path) -> None:
 
 
 def _link(sources: Sources, job: Job, scratch: Path) -> int:
-    from ptxtool.driver.nvcc.home import cuda_home
-    from ptxtool.driver.nvcc.linking import Linker
-
     command, phase = sources.command, sources.command.phase
     form = next((each for each in ("cubin", "fatbin") if command.has(f"--{each}")), "object")
     names = {"--device-link": f"a_dlink.{form.replace('object', 'o')}", "--lib": "a.a"}
@@ -171,6 +169,4 @@ def _run(command: CommandLine, words: Sequence[str]) -> int:
 
 def _keep(command: CommandLine, stem: str, made: Path) -> None:
     if command.has("--keep", "--save-temps") and made.is_file():
-        from ptxtool.driver.nvcc.kept import keep_device_code
-
         keep_device_code(made, Path(command.value("--keep-dir")), stem)

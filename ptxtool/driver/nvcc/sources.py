@@ -23,6 +23,7 @@ from ptxtool.support.errors import InputError, UsageError, message
 from ptxtool.support.process import run
 from ptxtool.target.arch import Target
 from ptxtool.toolkit.cuda import Toolkit
+lazy from ptxtool.driver.preprocessing import preprocessed
 
 _OF_OTHER_INPUTS = {
     ".i": "cpp-output",
@@ -131,8 +132,6 @@ class Sources(NamedTuple):
         """`phase` is -E, -M or -MM."""
         if self.language(source) != "cuda":
             return self.by_the_host(source, output, flags, phase)
-        from ptxtool.driver.preprocessing import preprocessed
-
         job = self.job(source, output or Path(os.devnull), flags)
         made = preprocessed(job, self.targets, phase, self.identity)
         if output:

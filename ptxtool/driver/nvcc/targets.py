@@ -7,6 +7,7 @@ from ptxtool.driver.nvcc.command_line import CommandLine
 from ptxtool.support.errors import UsageError, message, warn
 from ptxtool.target.arch import Arch, Target, parse_targets, require_supported
 from ptxtool.toolkit.cuda import Toolkit
+lazy from ptxtool.target.gpus import installed_architectures
 
 Code = tuple[Arch, Arch | None]  # what is compiled for, and the GPU of a cubin or None for PTX
 
@@ -75,12 +76,9 @@ def _codes(virtual: str, names: Iterable[str]) -> Iterator[Code]:
 
 
 def _shorthand(name: str, toolkit: Toolkit) -> Iterator[Code]:
-    if name == "native":
-        from ptxtool.target.gpus import installed_architectures
-
-        if not installed_architectures():
-            warn(f"there is no GPU for -arch=native, so the code is for {toolkit.architectures[0]}")
-            name = str(toolkit.architectures[0])
+    if name == "native" and not installed_architectures():
+        warn(f"there is no GPU for -arch=native, so the code is for {toolkit.architectures[0]}")
+        name = str(toolkit.architectures[0])
     if name in ("all", "all-major", "native"):
         yield from codes_of(parse_targets(name, toolkit.architectures))
     else:

@@ -11,14 +11,13 @@ from ptxtool.driver.dialects.words import flattened, grouped, value_of
 from ptxtool.driver.job import Compile
 from ptxtool.support.cache import key_of
 from ptxtool.support.process import run
+lazy from ptxtool.driver.headers import preamble, precompiled
 
 
 def run_clang(job: Compile, flags: Sequence[str], result: Path) -> CompletedProcess[str]:
     flags, source = [*["-fcolor-diagnostics"] * sys.stderr.isatty(), *flags], job.source_argument
     if job.language == "c" or (job.language == "c++" and job.launcher):
         return run([*job.launcher, *job.clang, *flags, "-o", str(result), "-c", source])
-    from ptxtool.driver.headers import preamble, precompiled
-
     parts = [preamble.Part()] * (job.language == "cuda")  # which starts with CUDA's own headers
     if job.precompiles_its_start and not job.launcher:  # which would not see those headers
         parts += preamble.of(job.source)

@@ -93,4 +93,4 @@ def _add_floats(a: Value, b: Value, is_global: Value) -> Value:
 def _update_halves(update: Callable[..., Value], old: Value, operand: Value) -> Value:
     half = formats.element_of(old.type)
     lanes = (map(formats.widened, each.split(half)) for each in (old, operand))
-    return join([formats.narrowed(result, half) for result in map(update, *lanes)])
+    return join([formats.narrowed(result, half) for result in map(update, *lanes, strict=True)])

@@ -39,7 +39,7 @@ def lanes_of(op: Operation, index: int, type: Type) -> list[Value]:
 def _each_lane(op: Operation, count: int, compute: Callable[..., Value]) -> Value:
     element = formats.element_of(op.type)
     results = []
-    for result in map(compute, *(lanes_of(op, i + 1, op.type) for i in range(count))):
+    for result in map(compute, *(lanes_of(op, i + 1, op.type) for i in range(count)), strict=True):
         if op.has("sat"):
             result = formats.clamped(result)
         if op.has("relu"):

@@ -34,7 +34,7 @@ def _saturating(op: Operation) -> Value:
 def _lane_by_lane(op: Operation) -> Value:
     element = TYPES[op.type.element or op.type.name]
     combine = {"add": Value.__add__, "min": Value.min, "max": Value.max}[op.name]
-    lanes = map(combine, *(source.split(element) for source in op.sources(2)))
+    lanes = map(combine, *(source.split(element) for source in op.sources(2)), strict=True)
     return join([lane.max(0) if op.has("relu") else lane for lane in lanes])
 
 

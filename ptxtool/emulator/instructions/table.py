@@ -51,7 +51,9 @@ def decode(opcode: str) -> tuple[Apply, str, tuple[Type, ...], frozenset[str]]:
     types = [word for word in words if word in TYPES]
     modifiers = frozenset(words).difference(types)
     for choices, known, apply in _RULES.get(name, ()):
-        fits = len(types) == len(choices) and all(map(set.__contains__, choices, types))
+        fits = len(types) == len(choices) and all(
+            map(set.__contains__, choices, types, strict=True)
+        )
         if fits and modifiers <= known:
             return apply, name, tuple(TYPES[each] for each in types), modifiers
     raise Unreadable(f"the emulator does not implement the instruction '{opcode}'")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ptxtool.emulator import abi, host
 from ptxtool.support.cache import Cache, digest, key_of
+lazy from ptxtool.emulator.native.build import build
 
 _HERE = Path(__file__).parent
 _EXPORTED = re.compile(r"^(?:EXPORT|HOT) [^(]*?(\w+)\(", re.MULTILINE)
@@ -31,12 +32,10 @@ def native() -> Native:
     recipe = (Path(abi.__file__).read_text(), (_HERE / "build.py").read_text())
     key = key_of(digest("".join([*sources.values(), *recipe]).encode()), os.uname().machine)
     if (stored := Cache().get(key)) is None:
-        from ptxtool.emulator.native.build import build
-
         Cache().put(key, stored := build([*sources]))
     inlined, _, code = stored.partition(b"\0")
     # Through memory, since the cache may be where nothing can be executed, or written.
-    file = os.memfd_create("ptxtool-emulator")
+    file = host.memory_file()
     with open(file, "wb", closefd=False) as writer:
         writer.write(code)
     library = ctypes.CDLL(f"/proc/self/fd/{file}")

@@ -22,7 +22,7 @@ class Passed(NamedTuple):
     align: int
 
     @staticmethod
-    def of(parameter: Declaration) -> "Passed":
+    def of(parameter: Declaration) -> Passed:
         size = padded(parameter.size, _WORD)
         return Passed(size, _WORD if size == _WORD >= parameter.align else parameter.align)
 
@@ -32,11 +32,11 @@ class Shape(NamedTuple):
     large_result: Passed | None  # one of up to 8 bytes is always in the first registers
 
     @staticmethod
-    def of(arguments: Sequence[Declaration | None], results: Sequence[Declaration]) -> "Shape":
+    def of(arguments: Sequence[Declaration | None], results: Sequence[Declaration]) -> Shape:
         large = next((Passed.of(each) for each in results if each.size > 8), None)
         return Shape(tuple(each and Passed.of(each) for each in arguments), large)
 
-    def can_call(self, callee: "Shape") -> bool:
+    def can_call(self, callee: Shape) -> bool:
         """It may pass more than is read."""
         if self.large_result != callee.large_result or len(self.arguments) < len(callee.arguments):
             return False

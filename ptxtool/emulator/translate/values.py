@@ -63,22 +63,22 @@ class IrWriter:
         return f"b{self._count}"
 
     @contextmanager
-    def when(self, condition: "Value") -> Iterator[None]:
+    def when(self, condition: Value) -> Iterator[None]:
         """What is written inside runs only if the condition holds, and is of no use outside."""
         inside, after = self.label(), self.label()
         self.emit(f"br {condition}, label %{inside}, label %{after}\n{inside}:")
         yield
         self.emit(f"br label %{after}\n{after}:")
 
-    def value(self, type: Type, expression: str) -> "Value":
+    def value(self, type: Type, expression: str) -> Value:
         return Value(self, type, self.name(expression))
 
-    def constant(self, type: Type, number: float) -> "Value":
+    def constant(self, type: Type, number: float) -> Value:
         if type.kind == "f":
             return Value(self, type, f"0x{struct.pack('>d', number).hex()}")
         return Value(self, type, str(int(number) & (1 << type.bits) - 1))
 
-    def call(self, type: Type, function: str, *arguments: object) -> "Value":
+    def call(self, type: Type, function: str, *arguments: object) -> Value:
         return self.value(type, f"call {type.ir} @{function}({', '.join(map(str, arguments))})")
 
 
@@ -96,98 +96,98 @@ class Value:
     def __bool__(self) -> bool:
         raise TypeError("a value is not known until the code runs")
 
-    def like(self, other: "Operand") -> "Value":
+    def like(self, other: Operand) -> Value:
         return other if isinstance(other, Value) else self.code.constant(self.type, other)
 
     def _pick(self, plain: str, signed: str, floating: str = "") -> str:
         return {"s": signed, "f": floating}.get(self.type.kind, plain)
 
-    def _binary(self, operation: str, other: "Operand") -> "Value":
+    def _binary(self, operation: str, other: Operand) -> Value:
         return self.code.value(self.type, f"{operation} {self}, {self.like(other).text}")
 
-    def __add__(self, other: "Operand") -> "Value":
+    def __add__(self, other: Operand) -> Value:
         return self._binary(self._pick("add", "add", "fadd"), other)
 
-    def __sub__(self, other: "Operand") -> "Value":
+    def __sub__(self, other: Operand) -> Value:
         return self._binary(self._pick("sub", "sub", "fsub"), other)
 
-    def __rsub__(self, other: float) -> "Value":
+    def __rsub__(self, other: float) -> Value:
         return self.like(other) - self
 
-    def __mul__(self, other: "Operand") -> "Value":
+    def __mul__(self, other: Operand) -> Value:
         return self._binary(self._pick("mul", "mul", "fmul"), other)
 
-    def __truediv__(self, other: "Operand") -> "Value":
+    def __truediv__(self, other: Operand) -> Value:
         return self._binary(self._pick("udiv", "sdiv", "fdiv"), other)
 
-    def __mod__(self, other: "Operand") -> "Value":
+    def __mod__(self, other: Operand) -> Value:
         return self._binary(self._pick("urem", "srem"), other)
 
-    def __and__(self, other: "Operand") -> "Value":
+    def __and__(self, other: Operand) -> Value:
         return self._binary("and", other)
 
-    def __or__(self, other: "Operand") -> "Value":
+    def __or__(self, other: Operand) -> Value:
         return self._binary("or", other)
 
-    def __xor__(self, other: "Operand") -> "Value":
+    def __xor__(self, other: Operand) -> Value:
         return self._binary("xor", other)
 
-    def __lshift__(self, other: "Operand") -> "Value":
+    def __lshift__(self, other: Operand) -> Value:
         """The count has to be less than the width, here and in >>."""
         return self._binary("shl", other)
 
-    def __rshift__(self, other: "Operand") -> "Value":
+    def __rshift__(self, other: Operand) -> Value:
         return self._binary(self._pick("lshr", "ashr"), other)
 
-    def __invert__(self) -> "Value":
+    def __invert__(self) -> Value:
         return self ^ -1
 
-    def __neg__(self) -> "Value":
+    def __neg__(self) -> Value:
         return self.code.value(self.type, f"fneg {self}") if self.type.kind == "f" else 0 - self
 
-    def __abs__(self) -> "Value":
+    def __abs__(self) -> Value:
         return self.intrinsic("fabs") if self.type.kind == "f" else self.intrinsic("abs", "i1 0")
 
-    def compare(self, condition: str, other: "Operand") -> "Value":
+    def compare(self, condition: str, other: Operand) -> Value:
         """By one of LLVM's conditions."""
         kind = "fcmp" if self.type.kind == "f" else "icmp"
         return self.code.value(PRED, f"{kind} {condition} {self}, {self.like(other).text}")
 
-    def __lt__(self, other: "Operand") -> "Value":
+    def __lt__(self, other: Operand) -> Value:
         return self.compare(self._pick("ult", "slt", "olt"), other)
 
-    def __le__(self, other: "Operand") -> "Value":
+    def __le__(self, other: Operand) -> Value:
         return self.compare(self._pick("ule", "sle", "ole"), other)
 
-    def __gt__(self, other: "Operand") -> "Value":
+    def __gt__(self, other: Operand) -> Value:
         return self.compare(self._pick("ugt", "sgt", "ogt"), other)
 
-    def __ge__(self, other: "Operand") -> "Value":
+    def __ge__(self, other: Operand) -> Value:
         return self.compare(self._pick("uge", "sge", "oge"), other)
 
-    def eq(self, other: "Operand") -> "Value":
+    def eq(self, other: Operand) -> Value:
         return self.compare(self._pick("eq", "eq", "oeq"), other)
 
-    def ne(self, other: "Operand") -> "Value":
+    def ne(self, other: Operand) -> Value:
         return self.compare(self._pick("ne", "ne", "one"), other)
 
-    def is_nan(self) -> "Value":
+    def is_nan(self) -> Value:
         return self.compare("uno", self)
 
-    def min(self, other: "Operand") -> "Value":
+    def min(self, other: Operand) -> Value:
         return self.intrinsic(self._pick("umin", "smin", "minimumnum"), self.like(other))
 
-    def max(self, other: "Operand") -> "Value":
+    def max(self, other: Operand) -> Value:
         return self.intrinsic(self._pick("umax", "smax", "maximumnum"), self.like(other))
 
-    def unless(self, condition: "Value", other: "Operand") -> "Value":
+    def unless(self, condition: Value, other: Operand) -> Value:
         """This value, or the other one where the condition holds."""
         return self.code.value(self.type, f"select {condition}, {self.like(other)}, {self}")
 
-    def intrinsic(self, name: str, *others: object) -> "Value":
+    def intrinsic(self, name: str, *others: object) -> Value:
         return self.code.call(self.type, f"llvm.{name}", self, *others)
 
-    def cast(self, type: Type) -> "Value":
+    def cast(self, type: Type) -> Value:
         """The same bits as another type: cut short, or extended by this value's own sign."""
         old = self.type
         if old.ir == type.ir:
@@ -200,13 +200,13 @@ class Value:
         change = "trunc" if type.bits < old.bits else self._pick("zext", "sext")
         return self.convert(change, type)
 
-    def convert(self, instruction: str, type: Type) -> "Value":
+    def convert(self, instruction: str, type: Type) -> Value:
         return self.code.value(type, f"{instruction} {self} to {type.ir}")
 
-    def bits(self) -> "Value":
+    def bits(self) -> Value:
         return self.cast(unsigned(self.type.bits))
 
-    def split(self, part: Type) -> "list[Value]":
+    def split(self, part: Type) -> list[Value]:
         """Its parts, the lowest first."""
         whole = self.bits()
         shifts = range(0, self.type.bits, part.bits)

@@ -5,14 +5,12 @@ import math
 import operator
 import re
 import struct
-import threading
 from collections.abc import Callable
 from typing import Any
 
 _FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
 _HEX_FLOAT = re.compile(r"0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}")
 _INTEGER = re.compile(r"(?<![\w.])(?<![eE][+-])(0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)U?(?![\w.])")
-_PARSING = threading.Lock()  # Python 3.11's parser fails when two threads are in it
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.UAdd: operator.pos,
     ast.USub: operator.neg,
@@ -73,8 +71,7 @@ def _number(text: str) -> int | float:
         return -value if text[0] == "-" else value
     try:
         python = _INTEGER.sub(_as_decimal, text.replace("WARP_SZ", "32"))
-        with _PARSING:
-            return _evaluate(ast.parse(python.strip(), mode="eval").body)
+        return _evaluate(ast.parse(python.strip(), mode="eval").body)
     except (SyntaxError, KeyError, TypeError, ValueError, RecursionError):
         raise Unreadable(f"cannot evaluate the constant '{text}'") from None
 

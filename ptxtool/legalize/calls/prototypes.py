@@ -31,12 +31,12 @@ def _parts(shape: str) -> tuple[str, list[str]]:
     return result, parameters.replace(",", " ").split()
 
 
-def repair(module: "IrModule", setting: "Setting") -> None:
+def repair(module: IrModule, setting: Setting) -> None:
     for function in module.functions():
         function.rewrite_calls(partial(_adapted, module), setting.miscalled)
 
 
-def _adapted(module: "IrModule", call: "Call", out: "Writer") -> "Call":
+def _adapted(module: IrModule, call: Call, out: Writer) -> Call:
     callee = module.function(call.function)
     assert callee
     signature = callee.signature

@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+lazy from ptxtool.formats.ptx.statements import renamer
+
 if TYPE_CHECKING:  # a cached link imports this, and not LLVM
     from ptxtool.legalize.setting import Setting
 
@@ -45,9 +47,7 @@ def inside_llvm(name: str) -> str:
     return name + DISGUISE if _GENERATED.fullmatch(name) else name
 
 
-def repair_ptx(ptx: str, setting: "Setting") -> str:
-    from ptxtool.formats.ptx.statements import renamer
-
+def repair_ptx(ptx: str, setting: Setting) -> str:
     disguised = [name.removesuffix(DISGUISE) for name in setting.symbols if name.endswith(DISGUISE)]
     swaps = {name: f"{name}$ptx" for name in disguised}
     return renamer(swaps | {inside_llvm(name): name for name in disguised})(ptx)

@@ -15,6 +15,8 @@ from ptxtool.support.errors import LinkRefused, message
 from ptxtool.support.graphs import reach
 from ptxtool.target.arch import Arch
 from ptxtool.workers.pool import Workers
+lazy from ptxtool.link.check.llvm_options import check_llvm_options
+lazy from ptxtool.link.check.report import Report
 
 if TYPE_CHECKING:
     from ptxtool.link.check.report import Report
@@ -29,8 +31,6 @@ def check(job: Job, programs: Sequence[Program], workers: Workers) -> None:
     if job.format not in ("ptx", "cubin"):
         job.toolkit.program("fatbinary")  # refuses now, and not after the slow part
     if job.llvm_options:
-        from ptxtool.link.check.llvm_options import check_llvm_options
-
         check_llvm_options(job.llvm_options, workers)
     problems = [text for each in programs for text in _Checker(job, each).problems()]
     if problems:
@@ -43,9 +43,7 @@ class _Checker:
         self._job, self._program = job, program
 
     @cached_property
-    def _report(self) -> "Report":
-        from ptxtool.link.check.report import Report
-
+    def _report(self) -> Report:
         return Report(self._job, self._program)
 
     def problems(self) -> Iterator[str]:

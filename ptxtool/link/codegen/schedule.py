@@ -9,6 +9,8 @@ from ptxtool.link.split.tasks import Compiled
 from ptxtool.prepare.preparer import tool_identity
 from ptxtool.support.cache import Cache, key_of
 from ptxtool.workers.pool import Crash, Workers
+lazy from ptxtool.link.codegen.backend import compile_partition
+lazy from ptxtool.link.codegen.failures import raise_for
 
 
 def compile_all(
@@ -25,7 +27,6 @@ def compile_all(
     results: list[Compiled | Crash | None] = [Compiled.decode(s) if s else None for s in stored]
     missing = [index for index, result in enumerate(results) if result is None]
     if missing:
-        from ptxtool.link.codegen.backend import compile_partition
 
         def keep(position: int, result: Compiled) -> None:
             if not result.failed:
@@ -42,8 +43,6 @@ def compile_all(
                 cache.put(exact[index], made.encode())
     done = [result for result in results if isinstance(result, Compiled) and not result.failed]
     if len(done) < len(parts):
-        from ptxtool.link.codegen.failures import raise_for
-
         raise_for(job, list(zip(parts, results, strict=True)), workers)
     return list(zip(parts, done, strict=True))
 

@@ -18,6 +18,9 @@ from ptxtool.support.errors import InputError, InternalError, message
 from ptxtool.target.arch import Arch
 from ptxtool.toolkit import nvidia, ptxas_options
 from ptxtool.workers.pool import Crash, Workers
+lazy from ptxtool.formats.ptx.merge import merge
+lazy from ptxtool.formats.ptx.statements import without_comments
+lazy from ptxtool.link.codegen.failures import Translator
 
 _ALREADY_IMAGES = (nvidia.FINISHED, PTX_ONLY)
 _OF_A_KERNEL = re.compile(r"\.nv\.shared\.[^.]+")
@@ -53,8 +56,6 @@ def join(
             raise InternalError(message("joining the partitions failed", result.last_words))
         cubin, ptx, logs = result or (first.cubin, first.ptx, [first.ptxas_log])
         if cubin is None:
-            from ptxtool.link.codegen.failures import Translator
-
             raise InputError(*Translator(job, program).tool_errors(logs[-1]))
         images.append(LinkedImage(program, cubin, ptx, logs))
     return images
@@ -100,9 +101,6 @@ def _for_another(job: Job, ptx: str, cache: Cache, recipe: Recipe) -> tuple[Arch
 def _merged(modules: Sequence[str]) -> str:
     if len(modules) < 2:
         return "".join(modules)
-    from ptxtool.formats.ptx.merge import merge
-    from ptxtool.formats.ptx.statements import without_comments
-
     return merge([without_comments(ptx) for ptx in modules])
 
 

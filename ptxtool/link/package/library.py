@@ -14,6 +14,10 @@ from ptxtool.support.demangle import demangle
 from ptxtool.support.errors import InputError, message
 from ptxtool.target.arch import Target
 from ptxtool.workers.pool import Crash, Workers
+lazy from ptxtool.ir import llvm
+lazy from ptxtool.legalize import passes
+lazy from ptxtool.link.check.report import Report
+lazy from ptxtool.prepare.reading import read_ir
 
 
 def merge_library(job: Job, inputs: Inputs, prepare: Preparer, workers: Workers) -> bytes:
@@ -34,8 +38,6 @@ def merge_library(job: Job, inputs: Inputs, prepare: Preparer, workers: Workers)
         way_out = "choose one with --arch, or keep them all in an archive"
         problems += [message(f"{o.name} holds several architectures", way_out) for o in several]
     if table.duplicates:
-        from ptxtool.link.check.report import Report
-
         target = Target(job.toolkit.architectures[0])
         program = Program(
             target, table.units, {}, {}, [], [], {}, table.duplicates, [], False, False, {}
@@ -52,10 +54,6 @@ def merge_library(job: Job, inputs: Inputs, prepare: Preparer, workers: Workers)
 
 
 def _merge(output_format: str, codes: Sequence[DeviceCode]) -> bytes:
-    from ptxtool.ir import llvm
-    from ptxtool.legalize import passes
-    from ptxtool.prepare.reading import read_ir
-
     modules = [read_ir(code) for code in codes]
     for code, module in zip(codes, modules, strict=True):
         for finding in passes.on_input(passes.FOR_A_LIBRARY, module):

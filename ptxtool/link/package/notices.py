@@ -4,6 +4,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+lazy from urllib.parse import unquote
 
 from ptxtool.link.job import Job
 from ptxtool.link.package.images import LinkedImage
@@ -11,6 +12,10 @@ from ptxtool.link.resolve.program import Program
 from ptxtool.link.split.tasks import Compiled
 from ptxtool.support.errors import message
 from ptxtool.toolkit import nvidia
+lazy from ptxtool.formats.cubin import read_cubin
+lazy from ptxtool.formats.cubin.stack import FOR_ALLOCA
+lazy from ptxtool.link.check.why import why
+lazy from ptxtool.support.demangle import demangle
 
 # Said of a variable in a cycle, which has to be declared `.extern` ahead of its definition.
 # And by CUDA 12, in a Debug link of objects that have no debug information.
@@ -42,9 +47,6 @@ def stack_warnings(
     is_all_ir = all(unit.is_ir for each in images for unit in each.program.units)
     if is_all_ir and not any("call" in each.ptx or "alloca" in each.ptx for each in results):
         return
-    from ptxtool.formats.cubin import read_cubin
-    from ptxtool.formats.cubin.stack import FOR_ALLOCA
-
     cubins = (read_cubin(each.cubin, str(job.output)) for each in images if each.cubin)
     needs = [(k.stack_need, k.name) for each in cubins for k in each.kernels if k.stack_need]
     if not needs:
@@ -69,8 +71,6 @@ def stack_warnings(
 
 def print_why(job: Job, programs: Sequence[Program]) -> None:
     for name in job.why:
-        from ptxtool.link.check.why import why
-
         print("\n".join(why(name, program) for program in programs))
 
 
@@ -90,10 +90,6 @@ def print_tool_output(job: Job, images: Sequence[LinkedImage], results: Sequence
 
 
 def _readable(text: str) -> str:
-    from urllib.parse import unquote
-
-    from ptxtool.support.demangle import demangle
-
     text = re.sub(r"\$(?:[0-9a-f]{6}\d*|host)\b", "", text)
     text = re.sub(r"\b_Z\w+", lambda name: demangle(name[0]), text)
     place, remark, rest = text.partition(": remark: ")

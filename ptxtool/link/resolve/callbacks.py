@@ -11,6 +11,7 @@ from ptxtool.legalize.calls.prototypes import may_be_called_as
 from ptxtool.link.resolve.program import Definition, addressed_by
 from ptxtool.prepare.summary import FUNCTION
 from ptxtool.support.graphs import reach
+lazy from ptxtool.ir.function import Function
 
 TABLE = "__ptxtool_callable"
 
@@ -35,8 +36,6 @@ def miscalled(live: Collection[Definition]) -> Iterator[tuple[str, Definition]]:
 
 def as_ir(pairs: list[tuple[str, Definition]], names: list[str]) -> list[str]:
     """`names` are those by which the linker's tables know the functions."""
-    from ptxtool.ir.function import Function
-
     lines = []
     for number, ((declaration, callee), name) in enumerate(zip(pairs, names, strict=True)):
         own = Function(declaration).signature._replace(name=f"ptxtool.callable.{number}")

@@ -26,7 +26,7 @@ class Unit:
 
 
 class Reference(NamedTuple):
-    target: "Definition | None"  # None for a weak symbol that nothing defines
+    target: Definition | None  # None for a weak symbol that nothing defines
     offset: int = 0
 
 
@@ -61,7 +61,7 @@ class Definition:
             real = real.unit.definitions[real.symbol.addresses[0]]
         return Reference(real, offset)
 
-    def targets(self) -> list["Definition"]:
+    def targets(self) -> list[Definition]:
         return [reference.target for reference in self.uses.values() if reference.target]
 
 

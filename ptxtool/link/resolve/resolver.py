@@ -17,6 +17,8 @@ from ptxtool.prepare.preparer import Preparer
 from ptxtool.prepare.summary import ALIAS, FUNCTION, KERNEL, Hook
 from ptxtool.target.arch import Arch, Target, require_supported
 from ptxtool.target.gpus import installed_architectures
+lazy from ptxtool.devicelib import libraries
+lazy from ptxtool.devicelib.libraries import startup_object
 
 
 def default_targets(job: Job, inputs: Inputs, prepare: Preparer) -> list[Target]:
@@ -63,8 +65,6 @@ class _Resolver:
         if has_main:
             self._table.extract(["_start"])
         if has_main and "_start" not in winners and self._job.start_files:
-            from ptxtool.devicelib.libraries import startup_object
-
             self._table.load(objects.read(startup_object()).objects[0].code, ours=True)
         return has_main or "_start" in winners
 
@@ -135,8 +135,6 @@ class _Resolver:
         return table.extract(names, ours=True) | self._from_libdevice(names)
 
     def _offer_libraries(self, names: list[str]) -> None:
-        from ptxtool.devicelib import libraries
-
         extra: tuple[str, ...] = (
             libraries.FOR_PROGRAMS if self._job.failing_calls else libraries.SERVED
         )

@@ -34,7 +34,7 @@ class Walk:
         self._called: dict[str, set[int]] = defaultdict(set)  # the slots, by shape
         self._waiting: dict[str, list[_Entry]] = defaultdict(list)
 
-    def start_at(self, roots: Iterable[Definition]) -> "Walk":
+    def start_at(self, roots: Iterable[Definition]) -> Walk:
         queue = [each for each in dict.fromkeys(roots) if each not in self.live]
         self.live |= dict.fromkeys(queue)
         for definition in queue:

@@ -73,7 +73,7 @@ class Cluster:
         self.cost = 0
         self.joined: Cluster | None = None
 
-    def leader(self) -> "Cluster":
+    def leader(self) -> Cluster:
         cluster = self
         while cluster.joined:
             cluster = cluster.joined

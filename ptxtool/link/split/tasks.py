@@ -47,7 +47,7 @@ class Compiled(NamedTuple):
     failed: bool = False
     unevaluated: Sequence[str] = ()  # see constructors.Unevaluated
 
-    def with_real_lines(self, stand_ins: StandIns) -> "Compiled":
+    def with_real_lines(self, stand_ins: StandIns) -> Compiled:
         return self._replace(
             ptx=stand_ins.real_ptx(self.ptx),
             cubin=stand_ins.real_cubin(self.cubin),
@@ -63,7 +63,7 @@ class Compiled(NamedTuple):
         )
 
     @staticmethod
-    def decode(data: bytes) -> "Compiled":
+    def decode(data: bytes) -> Compiled:
         header, _, rest = data.partition(b"\n")
         size, llvm_log, ptxas_log = json.loads(header)
         return Compiled(rest[:size].decode(), rest[size:], llvm_log, ptxas_log)

@@ -7,14 +7,12 @@ which yields while the client has the packet.
 
 import struct
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import TypeVar
 
 LANES, LANE_SIZE = 32, 64
 _HEADER = struct.Struct("<QI4x")  # the lanes that take part, and the opcode
 _LOCKS = 512  # bytes, at the end of a client
 
-_Result = TypeVar("_Result")
-Waiting = Generator[None, None, _Result]
+type Waiting[Result] = Generator[None, None, Result]
 
 
 class Port:
