@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,13 @@ def working_in(folder):
         except OSError:
             continue
     return found
+
+
+def has_stopped(pid):
+    """Or ended. One that waits for a stopped child to start can do neither."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] in "TZD"
+    return True
 
 
 def wait_until(condition):
@@ -49,6 +57,7 @@ def test_an_interrupted_link_leaves_the_old_output_and_no_worker(project, worklo
     wait_until(lambda: "ptxas" in working_in(scratch))
     for child in Path(f"/proc/{link.pid}/task/{link.pid}/children").read_text().split():
         os.killpg(int(child), signal.SIGSTOP)  # so that none can pass by finishing on its own
+        wait_until(lambda child=child: has_stopped(child))
     link.send_signal(number)
     assert link.communicate()[1] == b""
     assert link.returncode in (-number, 128 + number)
