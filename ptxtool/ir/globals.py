@@ -139,10 +139,13 @@ class Variable(NamedTuple):
     def string(self) -> bytes | None:
         return string_bytes(self.value[1:]) if self.value.startswith('c"') else None
 
-    def aligned(self, layout: Layout) -> Variable:
+    def aligned(self, layout: Layout, at_least: int = 1) -> Variable:
         """With its alignment spelt out, so that its type may change."""
-        spelt = () if self.alignment else (f"align {layout.extent(self.type).alignment}",)
-        return self._replace(options=Attributes((*spelt, *self.options)))
+        alignment = max(self.alignment or layout.extent(self.type).alignment, at_least)
+        if alignment == self.alignment:
+            return self
+        options = f"align {alignment}", *self.options.without("align")
+        return self._replace(options=Attributes(options))
 
     def in_space(self, space: int) -> Variable:
         last = self.qualifiers.only(lambda name: name == "externally_initialized")

@@ -1,5 +1,6 @@
 """Loops for which LLVM's thresholds give the wrong answer. One with a `#pragma` is left alone."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ptxtool.ir.pointers import base_of
 from ptxtool.ir.values import Operand
 
 _SHORT = 512
+_CALL, _FOR_A_CALL = re.compile(r" @(?!llvm\.)\S+\("), 80  # instructions, once it is inlined
 _UNROLLED_FOR_AN_ARRAY = 4000  # instructions
 _LARGEST_ARRAY = 512  # bytes, which have to fit a thread's registers
 
@@ -44,7 +46,8 @@ def _advice(module: IrModule, function: Function, loop: _Counted) -> str:
     start = next((each for each in starts if each is not None), None)
     if start is None or (step := loop.step.number or 0) <= 0:
         return ""
-    size = function.text.count("\n  ", loop.body.start, loop.body.stop)
+    body = function.text[loop.body.start : loop.body.stop]
+    size = body.count("\n  ") + _FOR_A_CALL * len(_CALL.findall(body))
     is_affordable = (loop.end - start) // step * size <= _UNROLLED_FOR_AN_ARRAY
     return "full" * (is_affordable and _walks_an_array(module, function, loop))
 

@@ -68,7 +68,8 @@ def _from(earlier: Operand, its_offset: Sum, offset: Sum, bits: int, out: Writer
     if len(distance) > 1 or abs(constant) >= _NEAR:
         return None
     for ((own, stride, reading), *others), factor in distance.items():
-        if others or not own or abs(factor) >= _NEAR:
+        # To take a whole term away would hide how well the rest is aligned.
+        if others or not own or abs(factor) >= _NEAR or distance.keys() - offset.keys():
             return None
         if own.bits != bits:
             cast = "trunc" if own.bits > bits else "sext" if reading == SIGNED else "zext"

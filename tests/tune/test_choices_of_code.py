@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from reading import cuobjdump
 
 
 def ptx_of(project, source):
@@ -77,3 +78,55 @@ def test_neighbours_on_the_stack_are_merged(project):
       *p = kept[int(*p)];
     }"""
     assert "st.local.v" in ptx_of(project, source)
+
+
+def test_a_long_loop_that_calls_the_maths_library_stays_a_loop(project):
+    source = """__global__ void k(float *p) {
+      float kept[60], sum = 0;
+      for (int i = 0; i < 60; i++) kept[i] = p[i];
+      for (int i = 0; i < 60; i++) sum += sinf(kept[i]);
+      *p = sum;
+    }"""
+    assert ptx_of(project, source).count("cvt.rni") < 10
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "for (int i = 0; i < 16; i++) sum += tile[threadIdx.y * 16 + i] * p[i];",
+        "for (int i = 0; i < n; i++) sum = sum * sum + tile[i];",
+    ],
+)
+def test_neighbours_in_shared_memory_are_merged(project, reading):
+    source = f"""__global__ void k(float *p, int n) {{
+      __shared__ float tile[256];
+      float sum = tile[threadIdx.y * 16 + threadIdx.x] = p[threadIdx.x];
+      __syncthreads();
+      {reading}
+      *p = sum;
+    }}"""
+    assert re.search(r"ld\.shared\.(v4\.b32|v2\.b64)", ptx_of(project, source))
+
+
+def test_no_padding_takes_a_kernel_past_its_shared_memory(project):
+    source = """__global__ void k(int *p) {
+      __shared__ int one[1], many[8192], rest[4095];
+      one[*p] = 1, many[*p] = 2, rest[*p] = 3;
+      __syncthreads();
+      *p = one[p[1]] + many[p[1]] + rest[p[1]];
+    }"""
+    image = project.link("k.cubin", project.compile("k.cu", source, "--arch=80"))
+    assert "SHARED:49152" in cuobjdump("-res-usage", image)
+
+
+def test_branches_that_read_different_memories_keep_their_own_loads(project):
+    source = """__global__ void k(const float *in, float *out, int n, int edge) {
+      extern __shared__ float tile[];
+      float sum = 0;
+      for (int i = 0; i < n; i++)
+        if (i < edge + threadIdx.x) sum += tile[i + 1] * out[i];
+        else sum += in[i] * out[i];
+      *out = sum;
+    }"""
+    ptx = ptx_of(project, source)
+    assert "ld.shared" in ptx and not re.search(r"ld\.[bf]32", ptx)

@@ -51,10 +51,7 @@ def align_shared_memory(module: IrModule) -> None:
                 origins = (Operand(low.type, each) for each in origins_of(low, function))
                 wanted |= {name for each in origins for name in each.mentions}
     for item in (shared[name] for name in wanted & shared.keys()):
-        variable = item.variable.aligned(module.layout)
-        if variable.alignment < _WIDEST:
-            options = variable.options.without("align")
-            item.variable = variable._replace(options=type(options)((f"align {_WIDEST}", *options)))
+        item.variable = item.variable.aligned(module.layout, _WIDEST)
 
 
 def repair(module: IrModule, setting: Setting) -> None:
