@@ -9,7 +9,6 @@ from ptxtool.policy import Policy
 FROM_THE_START = (
     # Or the halves of a float2 sink into the branches that use them, and are loaded one by one.
     "-instcombine-code-sinking=false",
-    "-sink-common-insts=false",  # one access for two branches may not know its memory
     "-opt-disable=reassociate",  # it forgets that an index cannot wrap, which neighbours.py needs
 )
 _FOR_KERNELS = (

@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 from ptxtool.ir.module import IrModule
 from ptxtool.legalize.memory import wide_accesses
-from ptxtool.tune import address_spaces, alignment, final_forms, loops, neighbours, stack_choices
+from ptxtool.tune import (
+    address_spaces,
+    alignment,
+    final_forms,
+    loops,
+    mixed_spaces,
+    neighbours,
+    stack_choices,
+)
 
 Phase = tuple[Callable[[IrModule], None], ...]
 
@@ -15,6 +23,7 @@ OPTIMIZED: Phase = (
     wide_accesses.widen,  # so that the rest see a small copy's loads and stores
     stack_choices.promote,
     address_spaces.specialise,
+    mixed_spaces.separate,
     alignment.align_arrays,
     neighbours.share_addresses,
     final_forms.additions,

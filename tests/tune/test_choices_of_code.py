@@ -1,9 +1,12 @@
 """Each of these was far from nvcc's code for a public kernel."""
 
 import re
+from array import array
 
 import pytest
 from reading import cuobjdump
+
+from ptxtool.run import launch
 
 
 def ptx_of(project, source):
@@ -130,3 +133,29 @@ def test_branches_that_read_different_memories_keep_their_own_loads(project):
     }"""
     ptx = ptx_of(project, source)
     assert "ld.shared" in ptx and not re.search(r"ld\.[bf]32", ptx)
+
+
+@pytest.mark.gpu_kit("repairs")
+def test_a_choice_between_memories_reads_writes_and_counts_in_the_right_one(project):
+    source = """__constant__ int table[4] = {10, 20, 30, 40};
+    extern "C" __global__ void k(int *p, int *out) {
+      __shared__ int tile[8];
+      int i = threadIdx.x, *own = i & 1 ? tile : p;
+      tile[i] = 100, tile[i + 4] = 0;
+      __syncthreads();
+      own[i] += i;
+      int before = atomicAdd(own + 4, 7);
+      __syncthreads();
+      out[i] = own[i ^ 2] + (i < 2 ? table : tile)[i] + own[4] + before % 7;
+    }"""
+    image = project.link("k.ptx", project.compile("k.cu", source, "--arch=80"))
+    assert not re.search(r"\s(ld|st|atom\.add)\.[bsu]32", image.read_text())
+    launch(
+        image,
+        "k",
+        own := array("i", [1] * 4 + [0]),
+        out := array("i", [0] * 4),
+        block=4,
+        device="cpu",
+    )
+    assert (own.tolist(), out.tolist()) == ([1, 1, 3, 1, 14], [27, 137, 115, 218])
