@@ -70,7 +70,7 @@ def test_kernels_still_share_their_variables_and_addresses(tmp_path, seed):
     options = "--time-trace=trace.json", "--no-cache", "--suppress-stack-size-warning"
     folder.quietly(*flags, *(f"-Xptxtool={each}" for each in options))
     assert simplified(tmp_path) > 4
-    folder.nvidias(*(each for each in flags if "rdc" not in each), "-o", "nvccs")
+    folder.nvidias(*(each for each in flags if "rdc" not in each), "-G", "-o", "nvccs")
     printed = folder.output_of()
     assert printed == folder.output_of("nvccs") and len(printed.split()) == 16
 
