@@ -68,7 +68,7 @@ def test_kernels_still_share_their_variables_and_addresses(tmp_path, seed):
     folder, flags = Folder(tmp_path), [ARCH, RUNNABLE, "-w", "k.cu", *["-rdc=true"] * (seed % 2)]
     folder.write("k.cu", source(seed))
     options = "--time-trace=trace.json", "--no-cache", "--suppress-stack-size-warning"
-    folder.quietly(*flags, *(f"-Xptxtool={each}" for each in options))
+    folder.nvcc(*flags, "--front-end=clang", *(f"-Xptxtool={each}" for each in options))
     assert simplified(tmp_path) > 4
     folder.nvidias(*(each for each in flags if "rdc" not in each), "-G", "-o", "nvccs")
     printed = folder.output_of()
