@@ -56,11 +56,12 @@ class _Worker(NamedTuple):
     reports: int  # a pipe with a byte for each that is done
     lane: int
 
-    def stop(self) -> int:
-        """Its status, if it had died already."""
+    def stop(self) -> None:
         os.killpg(self.pid, signal.SIGKILL)
         os.close(self.orders)
         os.close(self.reports)
+
+    def wait(self) -> int:
         return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
@@ -71,6 +72,7 @@ class Workers:
         self._slots = Slots(limited_by_user=limit is not None)
         self._held: list[Release] = []
         self._busy: dict[_Worker, int] = {}  # with the number of its task
+        self._stopped: list[_Worker] = []  # each takes a while to give its memory back
 
     def __enter__(self) -> Self:
         self._stack = ExitStack()
@@ -79,7 +81,9 @@ class Workers:
 
     def __exit__(self, *failure: Any) -> None:
         while self._busy:
-            self._busy.popitem()[0].stop()
+            self._stop(next(iter(self._busy)))
+        while self._stopped:
+            self._stopped.pop().wait()
         self._release_spare_slots()
         self.timeline.end_progress()
         self._stack.__exit__(*failure)
@@ -105,10 +109,9 @@ class Workers:
                 if alive and waiting:
                     self._order(worker, waiting.pop())
                 else:
-                    del self._busy[worker]
-                    status = worker.stop()
+                    self._stop(worker)
                 if not alive:
-                    results[number] = _crash(status, root / str(number))
+                    results[number] = _crash(self._stopped.pop().wait(), root / str(number))
                     continue
                 results[number] = result = self._result(root / str(number), worker.lane)
                 if on_result:
@@ -117,6 +120,11 @@ class Workers:
         self._release_spare_slots()
         self.timeline.end_progress()
         return [results[number] for number in range(len(tasks))]
+
+    def _stop(self, worker: _Worker) -> None:
+        del self._busy[worker]
+        worker.stop()
+        self._stopped.append(worker)
 
     def _may_start(self) -> bool:
         if len(self._busy) >= self.limit:

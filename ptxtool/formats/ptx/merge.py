@@ -8,7 +8,8 @@ from ptxtool.formats.ptx.statements import Statement, identifiers, renamer, stat
 from ptxtool.support.graphs import components, is_cycle
 
 _HEADER = ("version", "target", "address_size")
-_FILE_NUMBER = re.compile(r"(\.loc\s+|\binlined_at\s+)(\d+)")
+# Apart, since a pattern that starts with fixed text is found many times as fast.
+_FILE_NUMBERS = re.compile(r"(\.loc\s+)(\d+)"), re.compile(r"(inlined_at(?<!\winlined_at)\s+)(\d+)")
 
 
 def merge(modules: Sequence[str]) -> str:
@@ -69,8 +70,9 @@ def _made_distinct(
     renamed = renamer(names)
     for statement in part:
         if statement.kind != "file":
-            text = _FILE_NUMBER.sub(lambda m: f"{m[1]}{file_numbers[m[2]]}", statement.text)
-            text = text.replace("$L__info_string", f"$L__info{number}_string")
+            text = statement.text.replace("$L__info_string", f"$L__info{number}_string")
+            for pattern in _FILE_NUMBERS:
+                text = pattern.sub(lambda m: f"{m[1]}{file_numbers[m[2]]}", text)
             yield statement._replace(
                 name=names.get(statement.name, statement.name),
                 head=renamed(statement.head),
