@@ -105,13 +105,21 @@ def _run(path: Path, command: Sequence[str], env: dict[str, str], serve: Callabl
         close_fds=False,
         preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
     )
+    # A signal that comes to another thread, or just before a wait begins, would not end the wait.
+    wakeups, to_wake = os.pipe()
+    os.set_blocking(to_wake, False)
+    signal.set_wakeup_fd(to_wake, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
     for number in _PASSED_ON:
         signal.signal(number, lambda own, _: program.send_signal(own))
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each pinned allocation takes two
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     sys.setswitchinterval(0.0005)  # a call should not wait long for a kernel's turn in Python
     serve()
-    return program.wait()
+    while (status := program.poll()) is None:
+        os.read(wakeups, 1)
+    return status
 
 
 def _exit_as(status: int) -> NoReturn:

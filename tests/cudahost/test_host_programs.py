@@ -1,5 +1,6 @@
 """Host programs from nvcc and from clang, with a GPU or with the stand-ins for its libraries."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -76,6 +77,21 @@ def test_the_cache_may_have_any_name(program, tmp_path):
 def test_the_programs_end_is_the_runs(program):
     emulated(program, "killed", status=-signal.SIGABRT)
     emulated("sh", "-c", "exit 9", status=9)
+
+
+def test_a_signal_is_passed_on_whichever_thread_gets_it(program):
+    command = [SCRIPTS / "ptxtool", "run", "--device=cpu", program, "endless"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL) as runner:
+        try:
+            runner.stdout.readline()
+            time.sleep(0.2)
+            other = min(
+                {int(each) for each in os.listdir(f"/proc/{runner.pid}/task")} - {runner.pid}
+            )
+            assert not ctypes.CDLL(None).tgkill(runner.pid, other, signal.SIGTERM)
+            assert runner.wait(10) == -signal.SIGTERM
+        finally:
+            runner.kill()
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
